@@ -1,0 +1,5 @@
+export { rdma, rdmaJson, RDMAMON, runRdmamon, startRdmamon } from "./commands.ts";
+export { type Background, type Outcome, output, run, sh, start } from "./programs.ts";
+export * from "./scenes.ts";
+export { hostSuite, kernel, kernelSuite, olderThan } from "./suite.ts";
+export { sleep, waitFor } from "./wait.ts";
