@@ -22,8 +22,14 @@ test("rping crosses a Soft-RoCE device", async () => {
   await waitFor("the flaps to be counted", () => counter(link, "link_downed") >= 3, 5);
 });
 
-test("hold keeps the resources that it is asked for", async () => {
+test("rping reaches itself on a tun device", async () => {
   const link = softRoce({ on: "tun" });
+  await rping(link);
+  assert.ok(counter(link, "sent_bytes") >= 10 * 64);
+}, { skip: olderThan("7.3") && "the CM cannot bind to a tun device" });
+
+test("hold keeps the resources that it is asked for", async () => {
+  const link = softRoce();
   const steps = "name keeper pds 2 cqs 3 mrs 2 8192 qps 1 rc rts qps 1 ud init qps 1 uc err srq 2";
   const { pid } = await hold(link, `${steps} listen ${link.address} 4000`);
   assert.equal(

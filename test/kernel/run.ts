@@ -2,9 +2,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { checkout, type GuestOptions, runInGuest, shellQuote } from "./vm/guest.ts";
+import { checkout, DEFAULT_TIMEOUT_SECONDS, type GuestOptions, runInGuest, shellQuote } from "./vm/guest.ts";
 import { messageOf } from "./vm/host-command.ts";
 import { fetchKernel, KERNEL_NAMES, type KernelName } from "./vm/kernels.ts";
+import { relayLines } from "./vm/lines.ts";
 import { emptyTally, readTally, type Tally } from "./vm/tally.ts";
 
 const USAGE = `Usage: run.ts [--kernel 6.1|6.12|newest]... [OPTION]... [FILE.test.ts]...
@@ -72,7 +73,7 @@ async function runTests(files: string[], named: KernelName[] | undefined, option
   // The newest kernel has the most tests, so it starts first.
   const kernels = guestFiles.length ? named ?? KERNEL_NAMES.toReversed() : [];
   const jobs = kernels.map((kernel) => () => testKernel(kernel, guestFiles, options, !named));
-  if (hostFiles.length) jobs.push(() => testHost(hostFiles));
+  if (hostFiles.length) jobs.push(() => testHost(hostFiles, options));
 
   const tallies: Tally[] = [];
   await Promise.all(Array.from({ length: PARALLEL_GUESTS }, async () => {
@@ -103,12 +104,16 @@ async function testKernel(kernel: KernelName, files: string[], base: GuestOption
   return tallied(kernel, () => runInGuest(argv.map(shellQuote).join(" "), options), join(exchange, tallyName));
 }
 
-function testHost(files: string[]): Promise<Tally> {
+function testHost(files: string[], { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: GuestOptions): Promise<Tally> {
   const tallyFile = Deno.makeTempFileSync({ prefix: "rdmamon-tally-" });
-  return tallied("host", async () => {
-    const args = ["run", "-A", suiteRunner, tallyFile, ...files];
-    return (await new Deno.Command(Deno.execPath(), { args, cwd: checkout }).spawn().status).code;
-  }, tallyFile);
+  const command = new Deno.Command("setpriv", {
+    args: ["--pdeathsig", "TERM", Deno.execPath(), "run", "-A", suiteRunner, tallyFile, ...files],
+    cwd: checkout,
+    stdout: "piped",
+    stderr: "piped",
+    signal: AbortSignal.timeout(timeoutSeconds * 1000),
+  });
+  return tallied("host", () => relayLines(command.spawn(), (line) => console.log(`[host] ${line}`)), tallyFile);
 }
 
 /** A run that breaks off keeps the results it had, and counts as one more failure. */
@@ -123,6 +128,10 @@ async function tallied(place: string, run: () => Promise<number>, tallyFile?: st
   }
   return { ...tally, failures: tally.failures.map((failure) => `[${place}] ${failure}`) };
 }
+
+// Unlike death by the signal, this removes the guests' temporary files.
+Deno.addSignalListener("SIGINT", () => Deno.exit(130));
+Deno.addSignalListener("SIGTERM", () => Deno.exit(143));
 
 try {
   Deno.exitCode = await main();

@@ -16,7 +16,7 @@ export interface Link {
 export interface LinkOptions {
   /** Default: `rxe0`, then `rxe1`… */
   device?: string;
-  /** A link on `tun` reads DOWN, yet carries traffic to itself. Default: `dummy`. */
+  /** A link on `tun` reads DOWN, yet carries traffic to itself on the newest kernel. Default: `dummy`. */
   on?: "dummy" | "tun";
   ipv6?: boolean;
 }

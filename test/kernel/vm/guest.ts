@@ -4,17 +4,20 @@ import { dirname, join, resolve } from "node:path";
 import { hostCommand } from "./host-command.ts";
 import { buildInitramfs } from "./initramfs.ts";
 import { fetchKernel, type KernelName } from "./kernels.ts";
+import { type LineHandler, relayLines } from "./lines.ts";
 import { type Machine, mountTable, type Share, startQemu } from "./qemu.ts";
 import { guestTools } from "./tools.ts";
 
 export const checkout = Deno.realPathSync(join(import.meta.dirname!, "../../.."));
+
+export const DEFAULT_TIMEOUT_SECONDS = 900;
 
 export interface GuestOptions {
   /** Default: `newest`. */
   kernel?: KernelName;
   /** The host folder that the guest can write as /exchange. Default: `.cache/kernel/KERNEL`. */
   exchange?: string;
-  /** Default: 900. */
+  /** Default: `DEFAULT_TIMEOUT_SECONDS`. */
   timeoutSeconds?: number;
   /** Default: 2048. 50,000 QPs need 4096. */
   memoryMiB?: number;
@@ -23,7 +26,7 @@ export interface GuestOptions {
   /** TypeScript files to compile beforehand on the host, where it is quicker. The CLI always is. */
   precompile?: string[];
   /** Takes each line of the script's output. Default: this process's stream of the same name. */
-  onLine?: (line: string, stream: "stdout" | "stderr") => void;
+  onLine?: LineHandler;
 }
 
 /**
@@ -34,6 +37,8 @@ export async function runInGuest(script: string, options: GuestOptions = {}): Pr
   const [kernel, tools] = await Promise.all([fetchKernel(options.kernel ?? "newest"), guestTools()]);
   const exchange = resolve(options.exchange ?? join(checkout, ".cache/kernel", kernel.name));
   const scratch = await Deno.makeTempDir({ prefix: "rdmamon-guest-" });
+  const removeScratch = () => Deno.removeSync(scratch, { recursive: true });
+  addEventListener("unload", removeScratch);
   try {
     const control = join(scratch, "control");
     await Deno.mkdir(exchange, { recursive: true });
@@ -55,7 +60,8 @@ export async function runInGuest(script: string, options: GuestOptions = {}): Pr
     };
     return await runMachine(machine, control, options);
   } finally {
-    await Deno.remove(scratch, { recursive: true });
+    removeEventListener("unload", removeScratch);
+    removeScratch();
   }
 }
 
@@ -81,22 +87,20 @@ async function precompile(denoDir: string, files: string[]): Promise<void> {
 }
 
 async function runMachine(machine: Machine, control: string, options: GuestOptions): Promise<number> {
-  const { timeoutSeconds = 900, onLine = printLine } = options;
+  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, onLine = printLine } = options;
   const qemu = startQemu(machine);
   let ending = "stopped before its script ended";
   const timer = setTimeout(() => {
     ending = `was stopped after ${timeoutSeconds} s`;
     qemu.kill("SIGKILL");
   }, timeoutSeconds * 1000);
-  await Promise.all([
-    forEachLine(qemu.stdout, (line) => onLine(line, "stdout")),
-    forEachLine(qemu.stderr, (line) => onLine(line, "stderr")),
-    qemu.status,
-  ]).finally(() => clearTimeout(timer));
+  await relayLines(qemu, onLine).finally(() => clearTimeout(timer));
 
   const status = await Deno.readTextFile(join(control, "status")).catch(() => "");
-  if (status) return Number(status);
   const log = await Deno.readTextFile(machine.consoleLog).catch(() => "");
+  const oops = log.match(/\b(BUG|Oops):.*/)?.[0];
+  if (oops) onLine(`The kernel reported "${oops}": see ${machine.consoleLog}`, "stderr");
+  if (status) return Number(status);
   const tail = log.trimEnd().split("\n").slice(-40).join("\n");
   throw new Error(`the guest ${ending}${tail && `. The end of ${machine.consoleLog}:\n${tail}`}`);
 }
@@ -104,14 +108,4 @@ async function runMachine(machine: Machine, control: string, options: GuestOptio
 function printLine(line: string, stream: "stdout" | "stderr"): void {
   if (stream === "stdout") console.log(line);
   else console.error(line);
-}
-
-async function forEachLine(stream: ReadableStream<BufferSource>, onLine: (line: string) => void): Promise<void> {
-  let rest = "";
-  for await (const text of stream.pipeThrough(new TextDecoderStream())) {
-    const lines = (rest + text).split("\n");
-    rest = lines.pop()!;
-    lines.forEach((line) => onLine(line));
-  }
-  if (rest) onLine(rest);
 }
