@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { hostCommand } from "./host-command.ts";
 import { buildInitramfs } from "./initramfs.ts";
 import { fetchKernel, type KernelName } from "./kernels.ts";
-import { type LineHandler, relayLines } from "./lines.ts";
+import { followFile, type LineHandler, relayLines } from "./lines.ts";
 import { type Machine, mountTable, type Share, startQemu } from "./qemu.ts";
 import { guestTools } from "./tools.ts";
 
@@ -19,7 +19,7 @@ export interface GuestOptions {
   exchange?: string;
   /** Default: `DEFAULT_TIMEOUT_SECONDS`. */
   timeoutSeconds?: number;
-  /** Default: 2048. 50,000 QPs need 4096. */
+  /** Default: 2048, of which 50,000 QPs take about 500. */
   memoryMiB?: number;
   /** Default: 1. */
   cpus?: number;
@@ -94,7 +94,10 @@ async function runMachine(machine: Machine, control: string, options: GuestOptio
     ending = `was stopped after ${timeoutSeconds} s`;
     qemu.kill("SIGKILL");
   }, timeoutSeconds * 1000);
-  await relayLines(qemu, onLine).finally(() => clearTimeout(timer));
+  // Files lose nothing, while a serial port drops what the host has not read by the time of the power-off.
+  const follow = (stream: "stdout" | "stderr") =>
+    followFile(join(control, stream), qemu.status, (line) => onLine(line, stream));
+  await Promise.all([follow("stdout"), follow("stderr"), relayLines(qemu, onLine)]).finally(() => clearTimeout(timer));
 
   const status = await Deno.readTextFile(join(control, "status")).catch(() => "");
   const log = await Deno.readTextFile(machine.consoleLog).catch(() => "");

@@ -26,6 +26,8 @@ ln -s fd/1 /dev/stdout
 ln -s fd/2 /dev/stderr
 hostname guest
 ulimit -l unlimited
+# Each Soft-RoCE QP maps two queues, so the default stops a process near 32,000 QPs.
+echo 1000000 >/proc/sys/vm/max_map_count
 
 # The host's modprobe would search the host's modules, slowly and in vain.
 echo >/proc/sys/kernel/modprobe
@@ -46,11 +48,11 @@ done </harness/mounts
 cp -r /harness/control/deno "$DENO_DIR"
 chmod -R a+rwX "$DENO_DIR"
 
-# Pipes, unlike the ports behind them, can be opened again as /dev/stdout.
+# The host follows these two files. Behind pipes, a write to /dev/stdout cannot truncate them.
 mkfifo -m 666 /run/stdout /run/stderr
-cat /run/stdout >"$(echo /dev/vport*p1)" &
+cat /run/stdout >>/harness/control/stdout &
 relays=$!
-cat /run/stderr >"$(echo /dev/vport*p2)" &
+cat /run/stderr >>/harness/control/stderr &
 relays="$relays $!"
 
 set +e

@@ -13,12 +13,12 @@ const SOURCES = {
 
 /** Loaded at boot, where the kernel has them as modules. */
 const BOOT_MODULES = [
-  ...["virtio_pci", "virtio_console", "9pnet_virtio", "9p"],
+  ...["virtio_pci", "9pnet_virtio", "9p"],
   ...["dummy", "veth", "tun", "sch_netem"],
   ...["crc32_generic", "rdma_rxe", "rdma_ucm", "ib_umad"],
 ];
 /** There for a test to `modprobe`. */
-const SPARE_MODULES = ["siw", "nlmon", "8021q"];
+const SPARE_MODULES = ["nlmon", "8021q"];
 
 export type KernelName = keyof typeof SOURCES;
 export const KERNEL_NAMES = Object.keys(SOURCES) as KernelName[];

@@ -22,7 +22,7 @@ export function mountTable(shares: Share[]): string {
 }
 
 /**
- * Starts a guest that has no network device. Its job's output comes out of QEMU's own.
+ * Starts a guest that has no network device.
  * It is always emulated: build machines often lack KVM, or have a nested one that fails in mid-boot.
  */
 export function startQemu(machine: Machine): Deno.ChildProcess {
@@ -33,11 +33,6 @@ export function startQemu(machine: Machine): Deno.ChildProcess {
     ...["-kernel", machine.image, "-initrd", machine.initramfs],
     ...["-append", "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check cryptomgr.notests"],
     ...["-chardev", `file,id=console,path=${escaped(machine.consoleLog)}`, "-serial", "chardev:console"],
-    ...["-device", "virtio-serial-pci"],
-    ...["stdout", "stderr"].flatMap((stream, index) => [
-      ...["-chardev", `file,id=${stream},path=/dev/${stream},append=on`],
-      ...["-device", `virtserialport,chardev=${stream},nr=${index + 1}`],
-    ]),
     ...machine.shares.flatMap((share, index) => [
       "-virtfs",
       `local,path=${escaped(share.host)},mount_tag=share${index},security_model=none,multidevs=remap` +
