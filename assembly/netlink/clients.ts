@@ -1,0 +1,40 @@
+// The NETLINK_RDMA clients other than nldev: their operations by name, their attributes raw.
+import { LOCAL_SERVICE_NAMES, Netlink, PORT_MAPPER_NAMES } from "../generated/netlink";
+import { beginArray, beginBody, endArray, endBody, isForPrograms, span } from "../output/structure";
+import { putBytes, putEnum } from "../output/values";
+import { clientOf, nameAt, operationOf } from "./commands";
+import { checkListEnd, isAttribute, MESSAGE_HEADER_SIZE, messageFlags, messageType, nextAttribute, putRawAttribute } from "./wire";
+
+const PORT_MAPPER: u32 = 2, LOCAL_SERVICE: u32 = 4;
+
+export function operationName(type: u32): string {
+  if (clientOf(type) == PORT_MAPPER) return nameAt(PORT_MAPPER_NAMES, operationOf(type));
+  return clientOf(type) == LOCAL_SERVICE ? nameAt(LOCAL_SERVICE_NAMES, operationOf(type)) : "";
+}
+
+/** Two of the local service's requests have a fixed header before their attributes. */
+function familyHeaderSize(message: usize): usize {
+  if ((messageFlags(message) & Netlink.Request) == 0) return 0;
+  const name = operationName(messageType(message));
+  return name == "RESOLVE" ? 68 : name == "IP_RESOLVE" ? 4 : 0;
+}
+
+export function putClientMessage(message: usize, end: usize): void {
+  const type = messageType(message), client = clientOf(type), operation = operationName(type);
+  let at = message + MESSAGE_HEADER_SIZE;
+  putEnum("client", client == PORT_MAPPER ? "IWCM" : client == LOCAL_SERVICE ? "LS" : "", client);
+  putEnum("operation", operation, operationOf(type));
+  if (operation.length == 0) return putBytes("payload", at, end - at);
+
+  if (!isForPrograms()) beginBody("");
+  const headerSize = min(familyHeaderSize(message), end - at);
+  span(at, headerSize);
+  if (headerSize > 0) putBytes("header", at, headerSize);
+  at += headerSize;
+  span(at, end - at);
+  beginArray("raw_attributes");
+  for (; isAttribute(at, end); at = nextAttribute(at)) putRawAttribute(at);
+  checkListEnd(at, end);
+  endArray();
+  if (!isForPrograms()) endBody();
+}

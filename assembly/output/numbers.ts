@@ -1,0 +1,67 @@
+import { out, reserve, writeByte, writeChar } from "./buffer";
+
+const ZEROS: u64 = 0x3030303030303030;
+
+/** The eight decimal digits of a value below 10^8, one in each byte, the most significant in the lowest. */
+@inline function eightDigits(value: u32): u64 {
+  const high = value / 10000;
+  const fours = <u64>high | (<u64>(value - high * 10000) << 32);
+  const hundreds = ((fours * 10486) >> 20) & 0x0000007f0000007f;
+  const twos = hundreds | ((fours - hundreds * 100) << 16);
+  const tens = ((twos * 103) >> 10) & 0x000f000f000f000f;
+  return tens | ((twos - tens * 10) << 8);
+}
+
+@inline function storeUpToEightDigits(at: usize, value: u32): usize {
+  const digits = eightDigits(value);
+  const leadingZeroBits = ctz(digits | (<u64>1 << 56)) & 56;
+  store<u64>(at, (digits | ZEROS) >> leadingZeroBits);
+  return at + 8 - <usize>(leadingZeroBits >> 3);
+}
+
+function storeLongDecimal(at: usize, value: u64): usize {
+  const high = value / 100000000;
+  at = high < 100000000 ? storeUpToEightDigits(at, <u32>high) : storeLongDecimal(at, high);
+  store<u64>(at, eightDigits(<u32>(value - high * 100000000)) | ZEROS);
+  return at + 8;
+}
+
+/** Stores a number at `at` and returns its end. */
+@inline export function storeDecimal(at: usize, value: u64): usize {
+  return value < 100000000 ? storeUpToEightDigits(at, <u32>value) : storeLongDecimal(at, value);
+}
+
+export function writeDecimal(value: u64): void {
+  out.cursor = storeDecimal(out.cursor, value);
+}
+
+export function writeSignedDecimal(value: i64): void {
+  if (value < 0) writeChar("-");
+  writeDecimal(value < 0 ? -value : value);
+}
+
+/** Writes exactly `width` digits, at most eight. */
+export function writePaddedDecimal(value: u32, width: usize): void {
+  store<u64>(out.cursor, (eightDigits(value) | ZEROS) >> <u64>((8 - width) << 3));
+  out.cursor += width;
+}
+
+/** Writes at least `width` hexadecimal digits. */
+export function writeHex(value: u64, width: i32): void {
+  for (let i = max(width, <i32>(67 - clz(value | 1)) >> 2) - 1; i >= 0; i--) {
+    const digit = <u32>(value >> <u64>(i << 2)) & 15;
+    writeByte(digit + (digit < 10 ? 48 : 87));
+  }
+}
+
+export function writeHexBytes(at: usize, size: usize): void {
+  reserve(size << 1);
+  const alphabet = i8x16(48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 97, 98, 99, 100, 101, 102);
+  const target = out.cursor;
+  for (let i: usize = 0; i < size; i += 8) {
+    const bytes = v128.load8x8_u(at + i);
+    const nibbles = v128.or(i16x8.shr_u(bytes, 4), i16x8.shl(v128.and(bytes, i16x8.splat(15)), 8));
+    v128.store(target + (i << 1), i8x16.swizzle(alphabet, nibbles));
+  }
+  out.cursor = target + (size << 1);
+}

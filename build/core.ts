@@ -1,0 +1,23 @@
+// Generates the tables from src/schema, compiles the core, and embeds it in a module.
+import asc from "assemblyscript/asc";
+import { Buffer } from "node:buffer";
+import { readFileSync } from "node:fs";
+import { inRoot, writeGenerated } from "./files.ts";
+import { generateAbi } from "./generators/abi.ts";
+import { generateNldev } from "./generators/nldev.ts";
+
+const WASM = "dist/rdmamon.wasm";
+
+export async function build(): Promise<void> {
+  for (const [path, source] of Object.entries({ ...generateAbi(), ...generateNldev() })) writeGenerated(path, source);
+  const { error, stderr } = await asc.main([
+    "assembly/index.ts",
+    ...["--baseDir", inRoot("."), "--outFile", WASM],
+    ...["--optimizeLevel", "3", "--shrinkLevel", "1", "--enable", "simd"],
+    // No garbage collector and no imports: a host needs no glue.
+    ...["--runtime", "stub", "--noAssert", "--use", "abort=", "--uncheckedBehavior", "always"],
+  ]);
+  if (error) throw new Error(`The core does not compile.\n${stderr}`);
+  const base64 = Buffer.from(readFileSync(inRoot(WASM))).toString("base64");
+  writeGenerated("src/generated/wasm.ts", `export const WASM_BASE64: string = "${base64}";\n`);
+}

@@ -1,0 +1,8 @@
+import * as abi from "../../src/schema/abi.ts";
+import { constEnum } from "./assembly.ts";
+
+export function generateAbi(): Record<string, string> {
+  return {
+    "assembly/generated/abi.ts": Object.entries(abi).map(([name, members]) => constEnum(name, members)).join(""),
+  };
+}

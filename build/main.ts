@@ -1,0 +1,3 @@
+import { buildWhatChanged } from "./steps.ts";
+
+await buildWhatChanged();

@@ -1,0 +1,45 @@
+// Runs each build step whose inputs changed since it last ran.
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { inRoot, writeInRoot } from "./files.ts";
+
+interface BuildStep {
+  name: string;
+  /** Files and folders. What lies in a folder named `generated` is left out. */
+  inputs: string[];
+  outputs: string[];
+  load: () => Promise<{ build: () => Promise<void> }>;
+}
+
+const STEPS: readonly BuildStep[] = [
+  {
+    name: "core",
+    inputs: ["assembly", "src/schema", "build/core.ts", "build/generators", "package-lock.json"],
+    outputs: ["dist/rdmamon.wasm", "src/generated/wasm.ts"],
+    load: () => import("./core.ts"),
+  },
+];
+
+function filesUnder(path: string): string[] {
+  if (!statSync(inRoot(path)).isDirectory()) return [path];
+  return readdirSync(inRoot(path)).filter((name) => name !== "generated").sort().flatMap((name) =>
+    filesUnder(`${path}/${name}`)
+  );
+}
+
+function fingerprint(inputs: string[]): string {
+  const hash = createHash("sha256");
+  for (const path of inputs.flatMap(filesUnder)) hash.update(`${path}\0`).update(readFileSync(inRoot(path)));
+  return hash.digest("hex");
+}
+
+export async function buildWhatChanged(): Promise<void> {
+  for (const { name, inputs, outputs, load } of STEPS) {
+    const stamp = `.cache/built/${name}`, current = fingerprint(inputs);
+    const isBuilt = [stamp, ...outputs].every((path) => existsSync(inRoot(path)));
+    if (isBuilt && readFileSync(inRoot(stamp), "utf8") === current) continue;
+    console.error(`Building the ${name}…`);
+    await (await load()).build();
+    writeInRoot(stamp, current);
+  }
+}

@@ -1,0 +1,34 @@
+import type { MessageFilter } from "../core/capture-decoder.ts";
+import { RdmamonError } from "../errors.ts";
+import { CONTROL_MESSAGES, LOCAL_SERVICE_OPERATIONS, PORT_MAPPER_OPERATIONS } from "../schema/netlink.ts";
+import { COMMANDS } from "../schema/nldev.ts";
+import { didYouMean } from "../text/suggest.ts";
+import { parseMoment } from "../text/time.ts";
+
+const FILTER_NAMES: readonly string[] = [
+  "nldev",
+  "netlink",
+  ...Object.keys(COMMANDS),
+  ...Object.keys(CONTROL_MESSAGES),
+  ...LOCAL_SERVICE_OPERATIONS,
+  ...PORT_MAPPER_OPERATIONS,
+];
+
+function checkCommand(word: string): string {
+  const name = word.replace(/^RDMA_NLDEV_CMD_|^NLMSG_/i, "");
+  if (/^\d+$/.test(name) || FILTER_NAMES.some((known) => known.toLowerCase() === name.toLowerCase())) return name;
+  const hint = didYouMean(name, FILTER_NAMES) || " `decode --summary` lists those in a capture.";
+  throw new RdmamonError("invalid", `--command: there is no command "${word}".${hint}`);
+}
+
+/** Checks `decode`'s filters as they were typed. */
+export function parseFilter(
+  typed: { commands: string[]; devices: string[]; since?: string; until?: string },
+): MessageFilter {
+  return {
+    commands: typed.commands.map(checkCommand),
+    devices: typed.devices,
+    since: typed.since === undefined ? undefined : parseMoment(typed.since, "--since"),
+    until: typed.until === undefined ? undefined : parseMoment(typed.until, "--until"),
+  };
+}

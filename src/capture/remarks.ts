@@ -1,0 +1,45 @@
+import type { Tally, Totals } from "../core/capture-decoder.ts";
+import { LINK_TYPE_NAMES, NETLINK_FAMILY_NAMES } from "../schema/link-types.ts";
+import { NETLINK_RDMA } from "../schema/netlink.ts";
+import { plural } from "../text/plural.ts";
+
+export function linkTypeName(id: number): string {
+  return LINK_TYPE_NAMES[id] ?? `link type ${id}`;
+}
+
+export function familyName(id: number): string {
+  return NETLINK_FAMILY_NAMES[id] ?? `family ${id}`;
+}
+
+function holdsRdma(totals: Totals): boolean {
+  return totals.notes > 0 || totals.families.some(({ id }) => id === NETLINK_RDMA);
+}
+
+/** Says what a capture without RDMA holds instead, or returns undefined if it has some. */
+export function explainNoRdma(totals: Totals): string | undefined {
+  if (holdsRdma(totals)) return undefined;
+  if (totals.packets === 0) return "This capture has no packets.";
+  const list = (tallies: Tally[], nameOf: (id: number) => string): string =>
+    tallies.map(({ id, packets }) => `${nameOf(id)}: ${plural(packets, "packet")}`).join(", ");
+  const holds = `There is no RDMA in this capture. It holds ${list(totals.link_types, linkTypeName)}`;
+  if (totals.families.length === 0) {
+    return `${holds}. RoCE is UDP port 4791 or ethertype 0x8915; adapters hide it from tcpdump on the netdev.`;
+  }
+  return `${holds} (${list(totals.families, familyName)}). The kernel never copies NETLINK_RDMA to an nlmon ` +
+    "interface, so tcpdump cannot see it. Use `rdmamon record FILE`, or `rdmamon trace FILE -- COMMAND` for " +
+    "another program's traffic.";
+}
+
+/** What a reader should know after the messages. */
+export function remarksOn(totals: Totals): string[] {
+  const noRdma = explainNoRdma(totals);
+  return [
+    ...noRdma ? [noRdma] : [],
+    ...totals.shown === 0 && totals.messages > 0
+      ? [`None of the ${plural(totals.messages, "message")} passed the filters.`]
+      : [],
+    ...totals.malformed > 0
+      ? [`${plural(totals.malformed, "message is", "messages are")} malformed; each has its \`error\`.`]
+      : [],
+  ];
+}

@@ -1,0 +1,45 @@
+import { Decompress, ZstdErrorCode } from "fzstd";
+import type { Chunks } from "./chunks.ts";
+import { CompressionError } from "./compression-error.ts";
+
+/** Four bytes can stand for 128 KiB, and the library hands over all that it can at once, so it gets little at a time. */
+const SLICE_SIZE = 256;
+/** The zstd tool's own default limit. The library moves its whole window for every block. */
+const LARGEST_WINDOW = 128 * 1024 * 1024;
+
+function explain(error: unknown): CompressionError {
+  if (error instanceof CompressionError) return error;
+  return (error as { code?: number }).code === ZstdErrorCode.UnexpectedEOF
+    ? new CompressionError("truncated", "the zstd data ends early")
+    : new CompressionError("damaged", `the zstd data is broken (${(error as Error).message})`);
+}
+
+export async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  const blocks: Uint8Array[] = [];
+  const decompressor: Decompress = new Decompress((block) => {
+    // The library has no option for this limit, so its state is read.
+    const windowSize = (decompressor as unknown as { s?: { e?: number } }).s?.e ?? 0;
+    if (windowSize > LARGEST_WINDOW) {
+      throw new CompressionError("too_large", "the zstd data needs a window over 128 MiB");
+    }
+    blocks.push(block);
+  });
+  function* push(slice: Uint8Array, isLast: boolean): Generator<Uint8Array> {
+    let failure: CompressionError | undefined;
+    try {
+      decompressor.push(slice, isLast);
+    } catch (error) {
+      failure = explain(error);
+    }
+    yield* blocks.splice(0);
+    if (failure) throw failure;
+  }
+  for await (const chunk of chunks) {
+    // The library keeps what it is given, and the chunk's buffer may be reused.
+    const copy = new Uint8Array(chunk);
+    for (let at = 0; at < copy.length; at += SLICE_SIZE) {
+      for (const block of push(copy.subarray(at, at + SLICE_SIZE), false)) yield block;
+    }
+  }
+  yield* push(new Uint8Array(0), true);
+}

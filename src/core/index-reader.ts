@@ -1,0 +1,106 @@
+// Builds objects from the index that the core writes (see `Tag` and `Member`).
+import { type Cursor, readMembers } from "../generated/read-members.ts";
+import { Tag } from "../schema/abi.ts";
+import type { Core } from "./instance.ts";
+
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** The core's constant strings by address, which is the same in every instance. */
+const constants = new Map<number, string>();
+
+/** Counter and device names recur in every sample, and comparing one is cheaper than decoding it. */
+const RECENT_SLOTS = 1024;
+const LONGEST_RECENT = 64;
+const recentTexts: string[] = new Array(RECENT_SLOTS).fill("");
+
+class IndexCursor implements Cursor {
+  readonly words: Uint32Array;
+  readonly view: DataView;
+  readonly bytes: Uint8Array;
+  at = 0;
+
+  constructor(buffer: ArrayBufferLike) {
+    this.words = new Uint32Array(buffer);
+    this.view = new DataView(buffer);
+    this.bytes = new Uint8Array(buffer);
+  }
+
+  constant(address: number): string {
+    let text = constants.get(address);
+    if (text === undefined) {
+      text = String.fromCharCode(...new Uint16Array(this.bytes.buffer, address, this.words[address / 4 - 1] / 2));
+      constants.set(address, text);
+    }
+    return text;
+  }
+
+  text(start: number, length: number): string {
+    const { bytes, words } = this;
+    if (length > LONGEST_RECENT) return utf8.decode(bytes.subarray(start, start + length));
+    let hash = length;
+    for (let i = start >> 2; i << 2 < start + length; i++) hash = Math.imul(hash ^ words[i], 0x9e3779b1);
+    const slot = (hash >>> 22) % RECENT_SLOTS;
+    const recent = recentTexts[slot];
+    let same = recent.length === length;
+    for (let i = 0; same && i < length; i++) {
+      same = bytes[start + i] < 0x80 && recent.charCodeAt(i) === bytes[start + i];
+    }
+    return same ? recent : recentTexts[slot] = utf8.decode(bytes.subarray(start, start + length));
+  }
+
+  array(): unknown[] {
+    const items: unknown[] = [];
+    const { words } = this;
+    for (let tag = words[this.at]; tag !== Tag.End; tag = words[this.at]) {
+      if (tag === Tag.Object) {
+        this.at++;
+        items.push(readMembers(this));
+      } else {
+        items.push(this.value());
+      }
+    }
+    this.at++;
+    return items;
+  }
+
+  value(): unknown {
+    const { words, view } = this;
+    const tag = words[this.at++];
+    const at = this.at;
+    switch (tag) {
+      case Tag.Object:
+        return readMembers(this);
+      case Tag.Array:
+        return this.array();
+      case Tag.Uint:
+        return words[this.at++];
+      case Tag.Int:
+        return words[this.at++] | 0;
+      case Tag.Name:
+        return this.constant(words[this.at++]);
+      case Tag.Text:
+      case Tag.Bytes: {
+        const start = (at + 1) * 4, length = words[at];
+        this.at += 1 + Math.ceil(length / 4);
+        return tag === Tag.Text ? this.text(start, length) : this.bytes.slice(start, start + length);
+      }
+      case Tag.Uint64:
+      case Tag.Int64:
+      case Tag.Float:
+        this.at += 2;
+        if (tag === Tag.Float) return view.getFloat64(at * 4, true);
+        return tag === Tag.Uint64 ? view.getBigUint64(at * 4, true) : view.getBigInt64(at * 4, true);
+      default:
+        return tag === Tag.Null ? null : tag === Tag.True;
+    }
+  }
+}
+
+/** The records in the core's output, as objects that share no memory with it. */
+export function readRecords<Item>({ exports }: Core): Item[] {
+  const cursor = new IndexCursor(exports.memory.buffer);
+  cursor.at = exports.output_address() / 4;
+  const records: Item[] = [];
+  for (const end = cursor.at + exports.output_length() / 4; cursor.at < end;) records.push(cursor.value() as Item);
+  return records;
+}

@@ -1,0 +1,36 @@
+/** Names for the link types that people are likely to bring (https://www.tcpdump.org/linktypes.html). */
+export const LINK_TYPE_NAMES: Readonly<Record<number, string>> = {
+  0: "BSD loopback",
+  1: "Ethernet",
+  9: "PPP",
+  12: "raw IP",
+  101: "raw IP",
+  105: "Wi-Fi",
+  113: "Linux cooked v1",
+  127: "Wi-Fi with radiotap",
+  197: "ERF",
+  220: "USB",
+  227: "CAN",
+  228: "raw IPv4",
+  229: "raw IPv6",
+  239: "NFLOG",
+  242: "IP over InfiniBand",
+  247: "InfiniBand",
+  252: "exported PDU",
+  253: "netlink",
+  276: "Linux cooked v2",
+};
+
+export const NETLINK_FAMILY_NAMES: Readonly<Record<number, string>> = {
+  0: "route",
+  2: "usersock",
+  4: "sock_diag",
+  5: "nflog",
+  6: "xfrm",
+  9: "audit",
+  10: "fib_lookup",
+  12: "netfilter",
+  15: "kobject_uevent",
+  16: "generic",
+  20: "rdma",
+};
