@@ -1,0 +1,37 @@
+import type { CommandSpec } from "../../command.ts";
+import { JSON_OUTPUT } from "./options.ts";
+
+export const DECODE: CommandSpec = {
+  name: "decode",
+  summary: "Every netlink message and MAD in a capture",
+  usage: ["decode [-j | --tree] [--summary] [FILTERS] FILE", "decode [-j | --tree] --hex [HEX… | FILE]"],
+  description: [
+    "Reads pcap, pcapng and strace logs, plain or compressed with gzip or zstd; - is standard input. It prints one " +
+    "line a message. A time is ISO 8601, or an offset from the first packet such as +12s.",
+  ],
+  options: [
+    { ...JSON_OUTPUT, help: "Print one JSON object a line" },
+    { name: "tree", help: "Print every attribute, one a line" },
+    { name: "summary", help: "Print what the capture holds instead of its messages" },
+    { name: "command", value: "NAMES", help: "Only these commands, MAD attributes or protocols, separated by commas" },
+    { name: "device", value: "NAMES", help: "Only nldev messages about these devices, by name or index" },
+    { name: "since", value: "TIME", help: "Only from this time on" },
+    { name: "until", value: "TIME", help: "Only up to this time" },
+    { name: "hex", help: "Decode one netlink message or MAD, pasted as hexadecimal (default: from standard input)" },
+  ],
+  examples: [
+    { command: "decode --summary incident.pcapng", does: "See what a capture holds" },
+    { command: "decode --tree --command RES_QP_GET incident.pcapng", does: "Show every attribute of the QP dumps" },
+    { command: "decode -j --device mlx5_0 --since +30s incident.pcapng", does: "Hand one device's messages to jq" },
+  ],
+  load: () => import("../decode.ts"),
+};
+
+export const DEMO: CommandSpec = {
+  name: "demo",
+  summary: "A short tour of the commands on a bundled recording",
+  usage: ["demo"],
+  options: [],
+  examples: [{ command: "demo", does: "Take the tour; it needs no RDMA device" }],
+  load: () => import("../demo.ts"),
+};

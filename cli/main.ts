@@ -1,0 +1,4 @@
+import { runCli } from "./run.ts";
+import { commandLine, exit, processIo } from "./runtime/process.ts";
+
+exit(await runCli(commandLine, processIo));
