@@ -59,6 +59,12 @@ test("two hosts talk, and lose packets when asked", async () => {
   assert.ok(counter(far, "out_of_seq_request") > 0);
 }, { skip: olderThan("7.3") && "Soft-RoCE works only in the first network namespace" });
 
+test("the CLI starts, in this process and as its own", async () => {
+  const inProcess = await guest.cli(["--help"]);
+  assert.match(inProcess.stdout, "decode");
+  assert.equal(guest.runRdmamon(["--help"]), { code: 0, stdout: inProcess.stdout, stderr: "" });
+});
+
 test("a program that hangs is ended", () => {
   assert.throws(() => guest.run(["sleep", "30"], { timeoutSeconds: 0.2 }), /ETIMEDOUT/);
 });

@@ -1,3 +1,4 @@
+export { cli, jsonLines, startCli } from "../../support/cli.ts";
 export { rdma, rdmaJson, RDMAMON, runRdmamon, startRdmamon } from "./commands.ts";
 export { type Background, type Outcome, output, run, sh, start } from "./programs.ts";
 export * from "./scenes.ts";
