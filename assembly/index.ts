@@ -1,1 +1,2 @@
 export * from "./decoder";
+export * from "./counters/arithmetic";

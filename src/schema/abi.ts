@@ -66,3 +66,8 @@ export const Limit = {
   Nesting: 32,
   Interfaces: 4096,
 } as const;
+
+export const CounterKind = { Saturating: 0, Wrapping: 1, Gauge: 2 } as const;
+
+/** The result of `counter_delta_status`. */
+export const DeltaStatus = { Exact: 0, Wrapped: 1, Saturated: 2, Reset: 3, Gauge: 4 } as const;
