@@ -4,6 +4,7 @@ import { packet } from "./capture/packet";
 import { feedStream, finishStream, resetStream, streamOffset, streamTail } from "./capture/stream";
 import { putTotals, resetTotals } from "./capture/totals";
 import { Format, Limit, Status } from "./generated/abi";
+import { putMadTotals, resetMads } from "./mad/message";
 import { inputStart, outputStart } from "./memory";
 import { dissectNetlink, resetNetlink } from "./netlink/datagram";
 import { encodeFailedStep, encodeMessage } from "./netlink/encode";
@@ -11,6 +12,7 @@ import { prepareRuns } from "./netlink/runs";
 import { clearOutput, outputLength } from "./output/buffer";
 import { Escaping, writeEscaped } from "./output/strings";
 import { beginRecord, endRecord, sink } from "./output/structure";
+import { putTransportTotals, resetTransport } from "./packet/infiniband";
 
 let isPrepared = false;
 
@@ -30,6 +32,8 @@ export function reset(format: i32, flags: i32): void {
   resetTotals();
   resetFilter();
   resetNetlink();
+  resetTransport();
+  resetMads();
   clearOutput();
 }
 
@@ -84,6 +88,8 @@ export function write_totals(format: i32): void {
   clearOutput();
   beginRecord(0, 0);
   putTotals();
+  putTransportTotals();
+  putMadTotals();
   endRecord();
   sink.format = messageFormat;
 }

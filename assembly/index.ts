@@ -1,2 +1,3 @@
 export * from "./decoder";
 export * from "./counters/arithmetic";
+export * from "./mad/abi";

@@ -4,12 +4,15 @@ import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { inRoot, writeGenerated } from "./files.ts";
 import { generateAbi } from "./generators/abi.ts";
+import { generateMad } from "./generators/mad.ts";
 import { generateNldev } from "./generators/nldev.ts";
 
 const WASM = "dist/rdmamon.wasm";
 
 export async function build(): Promise<void> {
-  for (const [path, source] of Object.entries({ ...generateAbi(), ...generateNldev() })) writeGenerated(path, source);
+  for (const [path, source] of Object.entries({ ...generateAbi(), ...generateNldev(), ...generateMad() })) {
+    writeGenerated(path, source);
+  }
   const { error, stderr } = await asc.main([
     "assembly/index.ts",
     ...["--baseDir", inRoot("."), "--outFile", WASM],

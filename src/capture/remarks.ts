@@ -12,7 +12,7 @@ export function familyName(id: number): string {
 }
 
 function holdsRdma(totals: Totals): boolean {
-  return totals.notes > 0 || totals.families.some(({ id }) => id === NETLINK_RDMA);
+  return totals.notes > 0 || totals.transport.packets > 0 || totals.families.some(({ id }) => id === NETLINK_RDMA);
 }
 
 /** Says what a capture without RDMA holds instead, or returns undefined if it has some. */

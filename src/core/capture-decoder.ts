@@ -35,6 +35,24 @@ export interface Totals {
   last: string | null;
   link_types: Tally[];
   families: Tally[];
+  /** RoCE and InfiniBand packets. `opcodes` leaves out the MADs; a NAK's `id` is its code, or 32 for an RNR NAK. */
+  transport: { packets: number; ecn_marked: number; opcodes: Tally[]; naks: Tally[] };
+  mads: {
+    count: number;
+    zeroed_headers: number;
+    /** A request and its retries count once. */
+    requests: number;
+    retries: number;
+    unanswered: number;
+    /** At most 20. A class or attribute without a name is a number. */
+    first_unanswered: {
+      frame: number;
+      destination: string;
+      class: string | number;
+      attribute: string | number;
+      tries: number;
+    }[];
+  };
 }
 
 const FAILURES: Readonly<Record<number, [ErrorCode, string]>> = {
