@@ -1,4 +1,5 @@
 import { runCli } from "./run.ts";
-import { commandLine, exit, processIo } from "./runtime/process.ts";
+import { processIo } from "./runtime/process.ts";
+import { runtime } from "./runtime/runtime.ts";
 
-exit(await runCli(commandLine, processIo));
+runtime.exit(await runCli(runtime.args, processIo));

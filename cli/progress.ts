@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import type { Chunks } from "../src/capture/chunks.ts";
 import type { Io } from "./io.ts";
 
@@ -19,7 +18,7 @@ export async function* withProgress(io: Io, path: string, chunks: Chunks): Async
     for await (const chunk of chunks) {
       done += chunk.length;
       if (Date.now() >= nextUpdate && io.stderr.isTerminal()) {
-        total ??= path === "-" ? 0 : statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+        total ??= path === "-" ? 0 : (await import("node:fs")).statSync(path, { throwIfNoEntry: false })?.size ?? 0;
         io.stderr.write(CLEAR_LINE + describe(done, total));
         nextUpdate = Date.now() + REFRESH_MILLISECONDS;
       }

@@ -1,6 +1,6 @@
-import { closeSync, fstatSync, openSync, read, readSync } from "node:fs";
 import { RdmamonError } from "../../src/errors.ts";
 import { Limit } from "../../src/schema/abi.ts";
+import { type Reader, runtime } from "./runtime.ts";
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file or folder. Check the path",
@@ -18,20 +18,18 @@ export function errorCode(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;
 }
 
-/** Turns a failure of node:fs into a sentence. `action` is such as "read trace.pcap". */
+/** Turns a failure of the file system into a sentence. `action` is such as "read trace.pcap". */
 export function fileError(action: string, error: unknown): RdmamonError {
   const cause = CAUSES[errorCode(error) ?? ""] ?? (error as Error).message;
   return new RdmamonError("io", `Cannot ${action}: ${cause}.`, { cause: error });
 }
 
-/** A pipe can stay silent for long, and must not block timers and signals meanwhile. */
-async function readPipe(descriptor: number, buffer: Uint8Array): Promise<number> {
+async function readSome(reader: Reader, buffer: Uint8Array): Promise<number> {
   for (;;) {
     try {
-      return await new Promise((resolve, reject) =>
-        read(descriptor, buffer, 0, buffer.length, null, (error, size) => error ? reject(error) : resolve(size ?? 0))
-      );
+      return await reader.read(buffer);
     } catch (error) {
+      // Whoever shares the descriptor has made it non-blocking.
       if (errorCode(error) !== "EAGAIN") throw error;
       await new Promise((resolve) => setTimeout(resolve, 10));
     }
@@ -39,30 +37,23 @@ async function readPipe(descriptor: number, buffer: Uint8Array): Promise<number>
 }
 
 /** Yields one reused buffer. */
-export async function* readDescriptor(descriptor: number, name: string): AsyncGenerator<Uint8Array> {
+async function* readChunks(name: string, open: () => Reader): AsyncGenerator<Uint8Array> {
   const buffer = new Uint8Array(Limit.Chunk);
+  let reader: Reader | undefined;
   try {
-    const isFile = fstatSync(descriptor).isFile();
-    for (;;) {
-      const size = isFile ? readSync(descriptor, buffer) : await readPipe(descriptor, buffer);
-      if (!size) return;
-      yield buffer.subarray(0, size);
-    }
+    reader = open();
+    for (let size; (size = await readSome(reader, buffer)) > 0;) yield buffer.subarray(0, size);
   } catch (error) {
     throw fileError(`read ${name}`, error);
+  } finally {
+    reader?.close();
   }
 }
 
-export async function* readFileChunks(path: string): AsyncGenerator<Uint8Array> {
-  let descriptor: number;
-  try {
-    descriptor = openSync(path, "r");
-  } catch (error) {
-    throw fileError(`open ${path}`, error);
-  }
-  try {
-    yield* readDescriptor(descriptor, path);
-  } finally {
-    closeSync(descriptor);
-  }
+export function readFileChunks(path: string): AsyncGenerator<Uint8Array> {
+  return readChunks(path, () => runtime.open(path));
+}
+
+export function readStandardInput(): AsyncGenerator<Uint8Array> {
+  return readChunks("standard input", runtime.stdin);
 }
