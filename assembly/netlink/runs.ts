@@ -2,29 +2,32 @@
 // the right size, each met once in its list. These loops write runs of them from prepared slots, with their state
 // in locals, and stop at anything else for attributes.ts to deal with.
 import { Format, Limit, Member, Tag } from "../generated/abi";
-import { ATTRIBUTE_COUNT, AttributeType, ENUM_DESCRIPTOR_COUNT, SCOPE_COUNT } from "../generated/netlink";
+import { ATTRIBUTE_COUNT, AttributeType, DESCRIPTOR_COUNT, SCOPE_COUNT } from "../generated/netlink";
 import { out, reserve, writeAscii, writeChar } from "../output/buffer";
-import { storeDecimal } from "../output/numbers";
+import { storeDecimal, storeDecimal32, writeDecimal } from "../output/numbers";
 import { sink } from "../output/structure";
-import { descriptorOf, enumName, hasEnum, integerSize, nameOf, typeOf, UNKNOWN } from "./descriptors";
+import { descriptorOf, enumName, hasEnum, integerSize, nameOf, typeOf } from "./descriptors";
 import { ATTRIBUTE_HEADER_SIZE, ATTRIBUTE_TYPE_MASK, wire } from "./wire";
 
 @unmanaged class Slot {
   /** The attribute's first four bytes when it is plain, or a value that no attribute of this type can have. */
   header: u32;
-  /** Where the JSON of its enum's first values is, or 0. */
-  enumTexts: u32;
+  /** The bits of the payload's word that are its value, or 0 if it has 64 bits. */
+  mask: u32;
+  /** Where the finished JSON, key and comma included, of its smallest values is. */
+  texts: u32;
   member: u16;
-  keySize: u16;
-  size: u32;
+  keySize: u8;
+  hasEnum: bool;
 }
 
-const SLOT_SHIFT: u32 = 6, KEY_OFFSET: usize = 16, KEY_CAPACITY: usize = 48;
-const SLOTS = memory.data(<i32>((SCOPE_COUNT * ATTRIBUTE_COUNT) << SLOT_SHIFT) + 16, 16);
+const COMMA: u8 = 0x2c;
+const SLOT_SHIFT: u32 = 6, KEY_OFFSET: usize = 16;
+const SLOTS = memory.data(<i32>((SCOPE_COUNT * ATTRIBUTE_COUNT) << SLOT_SHIFT) + 16, 64);
 
-/** Each text is 31 bytes and its length. */
-const ENUM_TEXT_SHIFT: u32 = 5, ENUM_TEXTS_EACH: u32 = 16;
-const ENUM_TEXTS = memory.data(<i32>((SCOPE_COUNT * ENUM_DESCRIPTOR_COUNT * ENUM_TEXTS_EACH) << ENUM_TEXT_SHIFT) + 32, 16);
+/** Each text is followed by its length. */
+const TEXT_SHIFT: u32 = 6, TEXT_CAPACITY: usize = 48, TEXTS_EACH: u32 = 8;
+const TEXTS = memory.data(<i32>((DESCRIPTOR_COUNT * TEXTS_EACH) << TEXT_SHIFT) + 128, 64);
 
 /** The most JSON that one byte of plain attributes becomes. */
 const EXPANSION: usize = 10;
@@ -43,84 +46,109 @@ let lastStamp: u32 = 0;
   return ++lastStamp;
 }
 
-function prepareEnumTexts(descriptor: u32, texts: usize): void {
-  for (let value: u32 = 0; value < ENUM_TEXTS_EACH; value++) {
-    const name = enumName(descriptor, value), text = texts + (value << ENUM_TEXT_SHIFT);
+function writeKey(descriptor: u32): void {
+  writeChar('"');
+  writeAscii(nameOf(descriptor));
+  writeAscii('":');
+}
+
+/** Returns false if a text is too long for its place. */
+function prepareTexts(descriptor: u32, texts: usize): bool {
+  for (let value: u32 = 0; value < TEXTS_EACH; value++) {
+    const name = enumName(descriptor, value), text = texts + (value << TEXT_SHIFT);
+    if (<usize>(nameOf(descriptor).length + name.length + 6) > TEXT_CAPACITY) return false;
     out.cursor = text;
+    writeKey(descriptor);
     if (name.length == 0) {
-      out.cursor = storeDecimal(text, value);
+      writeDecimal(value);
     } else {
       writeChar('"');
       writeAscii(name);
       writeChar('"');
     }
-    store<u8>(text, out.cursor - text, 31);
+    writeChar(",");
+    store<u8>(text, out.cursor - text, TEXT_CAPACITY);
   }
+  return true;
+}
+
+function prepareSlot(slot: Slot, type: u32, descriptor: u32): void {
+  const valueType = typeOf(descriptor), size = integerSize(valueType);
+  slot.header = u32.MAX_VALUE;
+  if (size == 0 || valueType == AttributeType.S32 || valueType == AttributeType.S64) return;
+  slot.texts = TEXTS + ((descriptor * TEXTS_EACH) << TEXT_SHIFT);
+  if (load<u8>(slot.texts, ((TEXTS_EACH - 1) << TEXT_SHIFT) + TEXT_CAPACITY) == 0 && !prepareTexts(descriptor, slot.texts)) return;
+  slot.header = (type << 16) | (ATTRIBUTE_HEADER_SIZE + size);
+  slot.mask = size == 1 ? 0xff : size == 4 ? u32.MAX_VALUE : 0;
+  slot.member = <u16>(Member.Attribute + descriptor);
+  slot.keySize = <u8>(nameOf(descriptor).length + 3);
+  slot.hasEnum = hasEnum(descriptor);
+  out.cursor = changetype<usize>(slot) + KEY_OFFSET;
+  writeKey(descriptor);
 }
 
 /** Fills the slots from the attribute table. It moves the output cursor. */
 export function prepareRuns(): void {
-  let texts = ENUM_TEXTS;
   for (let i: u32 = 0; i < SCOPE_COUNT * ATTRIBUTE_COUNT; i++) {
-    const type = i % ATTRIBUTE_COUNT, descriptor = descriptorOf(type, i / ATTRIBUTE_COUNT);
-    const address = SLOTS + (i << SLOT_SHIFT), slot = changetype<Slot>(address);
-    const valueType = typeOf(descriptor), name = nameOf(descriptor);
-    const isUnsigned = valueType == AttributeType.U8 || valueType == AttributeType.U32 || valueType == AttributeType.U64;
-    slot.header = u32.MAX_VALUE;
-    if (descriptor == UNKNOWN || !isUnsigned || <usize>name.length + 3 > KEY_CAPACITY) continue;
-    slot.size = integerSize(valueType);
-    slot.header = (type << 16) | (ATTRIBUTE_HEADER_SIZE + slot.size);
-    slot.member = <u16>(Member.Attribute + descriptor);
-    slot.keySize = <u16>(name.length + 3);
-    out.cursor = address + KEY_OFFSET;
-    writeChar('"');
-    writeAscii(name);
-    writeAscii('":');
-    slot.enumTexts = 0;
-    if (!hasEnum(descriptor)) continue;
-    prepareEnumTexts(descriptor, slot.enumTexts = texts);
-    texts += ENUM_TEXTS_EACH << ENUM_TEXT_SHIFT;
+    const type = i % ATTRIBUTE_COUNT;
+    prepareSlot(changetype<Slot>(SLOTS + (i << SLOT_SHIFT)), type, descriptorOf(type, i / ATTRIBUTE_COUNT));
   }
 }
 
 const enum Mode { Json, Index, Check }
 
+/** Returns where the value goes. */
+@inline function storeKey(cursor: usize, slot: Slot): usize {
+  const address = changetype<usize>(slot);
+  v128.store(cursor, v128.load(address, KEY_OFFSET));
+  if (slot.keySize > 16) {
+    v128.store(cursor, v128.load(address, KEY_OFFSET + 16), 16);
+    v128.store(cursor, v128.load(address, KEY_OFFSET + 32), 32);
+  }
+  return cursor + slot.keySize;
+}
+
 /** Returns the first attribute that is not plain. `mode` is a constant at each call, so each gets its own loop. */
 @inline function run(mode: Mode, at: usize, end: usize, scope: u32, stamps: usize, stamp: u32): usize {
   const slots = SLOTS + ((scope * ATTRIBUTE_COUNT) << SLOT_SHIFT);
   let cursor = out.cursor;
-  while (at < end) {
+  while (at + 8 <= end) {
     const header = load<u32>(at), type = header >> 16;
     if (type >= ATTRIBUTE_COUNT) break;
-    const address = slots + (type << SLOT_SHIFT), slot = changetype<Slot>(address), size = slot.size;
+    const slot = changetype<Slot>(slots + (type << SLOT_SHIFT));
     if (slot.header != header || load<u32>(stamps + (type << 2)) == stamp) break;
-    const next = at + (size == 8 ? 12 : 8);
-    if (next > end) break;
-    const low = size == 1 ? <u32>load<u8>(at, 4) : load<u32>(at, 4);
-    if (mode == Mode.Json) {
-      v128.store(cursor, v128.load(address, KEY_OFFSET));
-      v128.store(cursor, v128.load(address, KEY_OFFSET + 16), 16);
-      if (slot.keySize > 32) v128.store(cursor, v128.load(address, KEY_OFFSET + 32), 32);
-      let value = cursor + slot.keySize;
-      if (slot.enumTexts == 0) {
-        value = storeDecimal(value, size == 8 ? load<u64>(at, 4) : <u64>low);
-      } else {
-        if (low >= ENUM_TEXTS_EACH) break;
-        const text = slot.enumTexts + (low << ENUM_TEXT_SHIFT);
-        v128.store(value, v128.load(text));
-        v128.store(value, v128.load(text, 16), 16);
-        value += load<u8>(text, 31);
+    // Each branch steps by a constant, so that the processor can run ahead without waiting for a length.
+    if (slot.mask == 0) {
+      if (at + 12 > end) break;
+      if (mode == Mode.Json) {
+        cursor = storeDecimal(storeKey(cursor, slot), load<u64>(at, 4));
+        store<u8>(cursor++, COMMA);
+      } else if (mode == Mode.Index) {
+        store<u32>(cursor, slot.member);
+        store<u64>(cursor, load<u64>(at, 4), 4);
+        cursor += 12;
       }
-      store<u8>(value, 0x2c);
-      cursor = value + 1;
-    } else if (mode == Mode.Index) {
-      store<u32>(cursor, slot.member);
-      store<u32>(cursor, low, 4);
-      store<u32>(cursor, load<u32>(at, 8), 8);
-      cursor += next - at;
+      at += 12;
+    } else {
+      const value = load<u32>(at, 4) & slot.mask;
+      if (mode == Mode.Index) {
+        store<u32>(cursor, slot.member);
+        store<u32>(cursor, value, 4);
+        cursor += 8;
+      } else if (mode == Mode.Json && value < TEXTS_EACH) {
+        const text = slot.texts + (value << TEXT_SHIFT);
+        v128.store(cursor, v128.load(text));
+        v128.store(cursor, v128.load(text, 16), 16);
+        v128.store(cursor, v128.load(text, 32), 32);
+        cursor += load<u8>(text, TEXT_CAPACITY);
+      } else if (mode == Mode.Json) {
+        if (slot.hasEnum) break;
+        cursor = storeDecimal32(storeKey(cursor, slot), value);
+        store<u8>(cursor++, COMMA);
+      }
+      at += 8;
     }
     store<u32>(stamps + (type << 2), stamp);
-    at = next;
   }
   out.cursor = cursor;
   return at;

@@ -1,6 +1,7 @@
 import { out, reserve, writeByte, writeChar } from "./buffer";
 
 const ZEROS: u64 = 0x3030303030303030;
+const E8: u32 = 100000000;
 
 /** The eight decimal digits of a value below 10^8, one in each byte, the most significant in the lowest. */
 @inline function eightDigits(value: u32): u64 {
@@ -19,16 +20,20 @@ const ZEROS: u64 = 0x3030303030303030;
   return at + 8 - <usize>(leadingZeroBits >> 3);
 }
 
-function storeLongDecimal(at: usize, value: u64): usize {
-  const high = value / 100000000;
-  at = high < 100000000 ? storeUpToEightDigits(at, <u32>high) : storeLongDecimal(at, high);
-  store<u64>(at, eightDigits(<u32>(value - high * 100000000)) | ZEROS);
+@inline function storeEightDigits(at: usize, value: u32): usize {
+  store<u64>(at, eightDigits(value) | ZEROS);
   return at + 8;
 }
 
-/** Stores a number at `at` and returns its end. */
-@inline export function storeDecimal(at: usize, value: u64): usize {
-  return value < 100000000 ? storeUpToEightDigits(at, <u32>value) : storeLongDecimal(at, value);
+/** Stores a number at `at` and returns its end. It calls nothing, so a loop around it keeps its registers. */
+@inline export function storeDecimal32(at: usize, value: u32): usize {
+  if (value < E8) return storeUpToEightDigits(at, value);
+  return storeEightDigits(storeUpToEightDigits(at, value / E8), value % E8);
+}
+
+export function storeDecimal(at: usize, value: u64): usize {
+  if (value < E8) return storeUpToEightDigits(at, <u32>value);
+  return storeEightDigits(storeDecimal(at, value / E8), <u32>(value % E8));
 }
 
 export function writeDecimal(value: u64): void {

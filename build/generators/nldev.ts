@@ -50,7 +50,7 @@ function coreTables(): string {
     ),
     `export const ATTRIBUTE_COUNT: u32 = ${ATTRIBUTE_COUNT};\n`,
     `export const SCOPE_COUNT: u32 = ${SCOPES.length};\n`,
-    `export const ENUM_DESCRIPTOR_COUNT: u32 = ${Object.values(ATTRIBUTES).filter((spec) => spec.enum).length};\n`,
+    `export const DESCRIPTOR_COUNT: u32 = ${descriptors.length};\n`,
     staticArray("DESCRIPTORS", "u16", descriptorByScopeAndId),
     column("NAMES", "string", ({ name }) => name),
     column("TYPES", "u8", ({ type }) => ATTRIBUTE_TYPES.indexOf(type)),
