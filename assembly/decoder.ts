@@ -13,6 +13,7 @@ import { clearOutput, outputLength } from "./output/buffer";
 import { Escaping, writeEscaped } from "./output/strings";
 import { beginRecord, endRecord, sink } from "./output/structure";
 import { putTransportTotals, resetTransport } from "./packet/infiniband";
+import { dissectPacket } from "./packet/link";
 
 let isPrepared = false;
 
@@ -94,12 +95,21 @@ export function write_totals(format: i32): void {
   sink.format = messageFormat;
 }
 
-/** Decodes one datagram, without a container, as frame 1. */
+/** Decodes one datagram, without a container, as the next frame. */
 export function decode_netlink(family: u32, size: usize): i32 {
   clearOutput();
   if (size > <usize>Limit.Record) return Status.TooLarge;
-  packet.frame = 1;
+  packet.frame++;
   dissectNetlink(family, inputStart(), size);
+  return Status.Finished;
+}
+
+/** Decodes one packet, without a container, as the next frame. */
+export function decode_packet(linkType: u32, size: usize): i32 {
+  clearOutput();
+  if (size > <usize>Limit.Record) return Status.TooLarge;
+  packet.isCut = false;
+  dissectPacket(linkType, inputStart(), size);
   return Status.Finished;
 }
 

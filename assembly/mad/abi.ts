@@ -4,16 +4,17 @@ import { Limit, Status } from "../generated/abi";
 import { MAD_SIZE } from "../generated/mad";
 import { inputStart } from "../memory";
 import { clearOutput } from "../output/buffer";
-import { Carrier, route } from "../packet/route";
+import { clearRoute, keepAddresses } from "../packet/route";
 import { encodeFailedField, encodeMad } from "./encode";
 import { dissectMad } from "./message";
 
-/** Decodes one MAD, without a packet around it, as frame 1. */
+/** Decodes one MAD, without a packet around it, as the next frame. */
 export function decode_mad(size: usize): i32 {
   clearOutput();
   if (size > MAD_SIZE) return Status.TooLarge;
-  packet.frame = 1;
-  route.carrier = Carrier.None;
+  packet.frame++;
+  clearRoute();
+  keepAddresses();
   dissectMad(inputStart(), size);
   return Status.Finished;
 }

@@ -5,7 +5,7 @@ import { Cm, MadClass, Method } from "../generated/mad";
 import { beginArray, beginObject, endArray, endObject } from "../output/structure";
 import { putBool, putCount, putEnum, putUint } from "../output/values";
 import { ADDRESS_SIZE, DESTINATION, hashOf, identityOf, putAddress, route, SOURCE } from "../packet/route";
-import { attributeName, attributeOf, className, classOf, isLongVendorClass, methodOf, RESPONSE_BIT } from "./header";
+import { attributeName, attributeOf, className, classOf, DATA_SEGMENT, methodOf, RESPONSE_BIT, segmentTypeOf } from "./header";
 
 /** Connection management's REP does both. */
 export const enum Role { None = 0, Asks = 1, Answers = 2 }
@@ -58,16 +58,11 @@ function cmRole(attribute: u32): Role {
   return attribute >= <u32>Cm.REQ && attribute <= <u32>Cm.APR ? Role.Answers : Role.None;
 }
 
-/** The acknowledgements of a segmented transfer carry the method of its request or reply, but are neither. */
-function isTransferControl(mad: usize, size: usize): bool {
-  if (size < 28 || (classOf(mad) != MadClass.SubnAdm && !isLongVendorClass(classOf(mad)))) return false;
-  return (load<u8>(mad, 26) & 1) != 0 && load<u8>(mad, 25) > 1;
-}
-
 export function roleOf(mad: usize, size: usize): Role {
   const method = methodOf(mad);
   if (method == Method.Send) return classOf(mad) == MadClass.CM ? cmRole(attributeOf(mad)) : Role.None;
-  if (method == 0 || isTransferControl(mad, size)) return Role.None;
+  // A segmented transfer's acknowledgements carry the method of its request or reply, but are neither.
+  if (method == 0 || segmentTypeOf(mad, size) > DATA_SEGMENT) return Role.None;
   return (method & RESPONSE_BIT) != 0 || method == Method.TrapRepress ? Role.Answers : Role.Asks;
 }
 

@@ -32,8 +32,16 @@ export function nameOf(names: Names, value: u32): string {
 }
 
 /** The vendors' second range, whose MADs can be segmented like subnet administration's. */
-@inline export function isLongVendorClass(madClass: u32): bool {
+@inline function isLongVendorClass(madClass: u32): bool {
   return madClass >= 0x30 && madClass <= 0x4f;
+}
+
+export const NO_SEGMENT: u32 = 0, DATA_SEGMENT: u32 = 1;
+
+/** The RMPP type of a MAD that is part of a segmented transfer. */
+export function segmentTypeOf(mad: usize, size: usize): u32 {
+  if (size < 28 || (classOf(mad) != MadClass.SubnAdm && !isLongVendorClass(classOf(mad)))) return NO_SEGMENT;
+  return load<u8>(mad, 26) & 1 ? load<u8>(mad, 25) : NO_SEGMENT;
 }
 
 export function className(madClass: u32): string {

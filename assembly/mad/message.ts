@@ -14,7 +14,9 @@ import { forgetExchange, putExchange, putExchangeTotals, resetExchanges, Role, r
 import {
   hasAdditionalCounters, hasCounters, putField, putFields, putResets, putSaturated, subject, withoutTrailingZeros,
 } from "./fields";
-import { attributeName, attributeOf, className, classOf, HEADER_SIZE, methodOf, nameOf, statusName, statusOf } from "./header";
+import {
+  attributeName, attributeOf, className, classOf, HEADER_SIZE, methodOf, nameOf, NO_SEGMENT, segmentTypeOf, statusName, statusOf,
+} from "./header";
 import { fieldEnd, fieldOffset, firstField, HEADER_LAYOUT, layoutOf, NO_LAYOUT, readNamed } from "./layout";
 
 /** A copy of the header, filled up with zeros where the MAD ends within it. */
@@ -52,8 +54,7 @@ function checkForm(at: usize, size: usize): void {
 function isWanted(): bool {
   if (filtersDevices() || !isTimeWanted()) return false;
   const madClass = classOf(HEADER);
-  return isCommandWanted("mad") || isCommandWanted(className(madClass)) ||
-    isCommandWanted(attributeName(madClass, attributeOf(HEADER))) || isCommandWanted(nameOf(Names.Method, methodOf(HEADER)));
+  return isCommandWanted("mad") || isCommandWanted(className(madClass)) || isCommandWanted(attributeName(madClass, attributeOf(HEADER)));
 }
 
 /** Programs have the number from the header already. People get the name bare, or the number in its place. */
@@ -86,7 +87,7 @@ function putPayload(at: usize, size: usize): void {
 
 function putContents(at: usize, size: usize, role: Role): void {
   const isReading = role == Role.Answers && statusOf(HEADER) == 0;
-  const support = isReading && route.carrier != Carrier.None ? supportOfSender() : Support.Unknown;
+  const support = isReading ? supportOfSender() : Support.Unknown;
   subject.isBlank = classOf(HEADER) == MadClass.PerfMgt && !isReading;
   subject.lacksAdditionalCounters = support == Support.Lacks;
   beginBody("fields");
@@ -121,15 +122,16 @@ export function dissectMad(at: usize, size: usize): void {
   memory.copy(HEADER, at, min(size, HEADER_SIZE));
   subject.at = at;
   subject.size = size;
-  subject.layout = layoutOf(HEADER);
+  // A segment can start anywhere in a table of records.
+  subject.layout = segmentTypeOf(at, size) == NO_SEGMENT ? layoutOf(HEADER) : NO_LAYOUT;
   totals.messages++;
   mads++;
   if (isZeroed(size)) zeroedHeaders++;
   const role = roleOf(size < HEADER_SIZE ? HEADER : at, size);
   // The exchanges are followed whatever the filters show.
   forgetExchange();
-  if (size >= HEADER_SIZE && route.carrier != Carrier.None) {
-    trackExchange(at, size, role);
+  if (size >= HEADER_SIZE) {
+    if (route.carrier != Carrier.None) trackExchange(at, size, role);
     if (role == Role.Answers) learnFromReply(at, size);
   }
   if (!isWanted()) return;

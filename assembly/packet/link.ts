@@ -6,7 +6,7 @@ import { dissectNetlink } from "../netlink/datagram";
 import { dissectLocalRoute } from "./infiniband";
 import { dissectEthernet, dissectEthertype, dissectIp } from "./network";
 import { dissectNote } from "./note";
-import { route } from "./route";
+import { clearRoute } from "./route";
 
 const ETHERNET: u32 = 1, OLD_RAW_IP: u32 = 12, RAW_IP: u32 = 101, LINUX_COOKED: u32 = 113, ERF: u32 = 197;
 const RAW_IPV4: u32 = 228, RAW_IPV6: u32 = 229, INFINIBAND: u32 = 247, EXPORTED_PDU: u32 = 252, NETLINK: u32 = 253;
@@ -42,9 +42,7 @@ export function dissectPacket(linkType: u32, at: usize, size: usize): void {
     if (size >= 16) dissectNetlink(big16(at + 14), at + 16, size - 16);
     return;
   }
-  route.local = route.globalSize = 0;
-  route.vlan = -1;
-  route.isCongested = false;
+  clearRoute();
   if (linkType == ETHERNET) {
     dissectEthernet(at, size);
   } else if (linkType == LINUX_COOKED) {

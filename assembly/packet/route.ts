@@ -21,6 +21,13 @@ export namespace route {
   export let psn: u32 = 0;
 }
 
+@inline export function clearRoute(): void {
+  route.carrier = Carrier.None;
+  route.local = route.globalSize = 0;
+  route.vlan = -1;
+  route.isCongested = false;
+}
+
 /** An address that outlives its packet: 16 bytes of IP address or GID, their count, and the LID. */
 export const ADDRESS_SIZE: usize = 24;
 const COUNT_OFFSET: usize = 16, LID_OFFSET: usize = 20;

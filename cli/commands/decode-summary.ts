@@ -1,6 +1,8 @@
 import type { Chunks } from "../../src/capture/chunks.ts";
 import { summarize, type Summary } from "../../src/capture/summary.ts";
 import type { MessageFilter, Totals } from "../../src/core/capture-decoder.ts";
+import type { Connect, ConnectSummary } from "../../src/mad/connects.ts";
+import type { FabricSummary } from "../../src/mad/summary.ts";
 import { toJson } from "../../src/text/json.ts";
 import { plural } from "../../src/text/plural.ts";
 import { formatTable } from "../../src/text/table.ts";
@@ -9,6 +11,50 @@ import type { Io } from "../io.ts";
 
 function section(title: string, rows: (string | number)[][], align: string = "lr"): string {
   return rows.length === 0 ? "" : `\n${title}\n${formatTable(rows.map((row) => row.map(String)), align, "  ")}`;
+}
+
+const MOST_CONNECT_ROWS = 50;
+
+function describeOutcome({ outcome, rejected_by, reason, why, tries }: Connect): string {
+  return outcome + (rejected_by ? ` by the ${rejected_by}: ${reason ?? "reason not captured"}` : "") +
+    (tries > 1 ? ` after ${tries} tries` : "") + (why ? ` (${why})` : "");
+}
+
+function formatConnects({ outcomes, list }: ConnectSummary): string {
+  const counts = Object.entries(outcomes).filter(([, count]) => count > 0);
+  const isFine = ({ outcome }: Connect): number => Number(outcome === "established");
+  const shown = list.toSorted((a, b) => isFine(a) - isFine(b)).slice(0, MOST_CONNECT_ROWS);
+  const rows = shown.sort((a, b) => a.frame - b.frame)
+    .map((connect) => [`frame ${connect.frame}`, `${connect.client} > ${connect.server}`, describeOutcome(connect)]);
+  const hidden = counts.reduce((sum, [, count]) => sum + count, 0) - rows.length;
+  return section(`Connects: ${counts.map(([outcome, count]) => `${count} ${outcome}`).join(", ")}`, rows, "lll") +
+    (hidden > 0 ? `  and ${hidden} more; -j lists them\n` : "");
+}
+
+function formatFabric({ mads, mad_errors, mad_requests, connects, transport }: FabricSummary): string {
+  const { requests, retries, unanswered, first_unanswered } = mad_requests;
+  const unansweredRows = first_unanswered.map((request) => [
+    `frame ${request.frame}`,
+    `${request.class} ${request.attribute} to ${request.destination}`,
+    plural(request.tries, "try", "tries"),
+  ]);
+  const signals = [
+    ["CNPs", transport.cnps],
+    ["ECN marks", transport.ecn_marked],
+    ["NAKs", Object.values(transport.naks).reduce((sum, count) => sum + count, 0)],
+    ...Object.entries(transport.naks).map(([name, count]) => [`  ${name}`, count]),
+  ];
+  return [
+    section("MADs", Object.entries(mads)),
+    section("MADs with an error status", Object.entries(mad_errors)),
+    requests === 0
+      ? ""
+      : section("MAD requests", [["sent", requests], ["retries", retries], ["unanswered", unanswered]]),
+    section(unanswered > unansweredRows.length ? "The first unanswered" : "Unanswered", unansweredRows, "llr"),
+    formatConnects(connects),
+    section("Other RoCE and InfiniBand packets", transport.opcodes.map(({ name, packets }) => [name, packets])),
+    transport.packets === 0 ? "" : section("Congestion and loss", signals),
+  ].join("");
 }
 
 function formatSummary(summary: Summary): string {
@@ -23,6 +69,7 @@ function formatSummary(summary: Summary): string {
     section("Messages by command", Object.entries(summary.commands)),
     section("Events", Object.entries(summary.events)),
     section("Errors from the kernel", Object.entries(summary.errors)),
+    formatFabric(summary),
   ].join("");
 }
 

@@ -24,12 +24,17 @@ async function filterOf(options: Options): Promise<MessageFilter | undefined> {
 }
 
 async function remarkOn(io: Io, totals: Totals): Promise<void> {
-  if (totals.shown > 0 && totals.malformed === 0 && totals.families.some(({ id }) => id === 20)) return;
+  const holdsRdma = totals.mads.count > 0 || totals.families.some(({ id }) => id === 20);
+  if (holdsRdma && totals.shown > 0 && totals.malformed === 0 && totals.mads.unanswered === 0) return;
   for (const text of (await import("../../src/capture/remarks.ts")).remarksOn(totals)) remark(io, text);
 }
 
 export async function run({ io, options, args, rest = [] }: Invocation): Promise<void> {
   const format = formatOf(options), [path, ...others] = [...args, ...rest];
+  if (options.has("hex")) {
+    const { decodeHex } = await import("./decode-hex.ts");
+    return remarkOn(io, await decodeHex(io, options, [...args, ...rest], format));
+  }
   if (path === undefined || others.length > 0) {
     throw usageError("`decode` takes one FILE, or - for standard input. See `rdmamon decode --help`.");
   }

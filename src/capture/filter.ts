@@ -1,5 +1,6 @@
 import type { MessageFilter } from "../core/capture-decoder.ts";
 import { RdmamonError } from "../errors.ts";
+import { CLASS_ATTRIBUTES, MAD_ENUMS } from "../schema/mad.ts";
 import { CONTROL_MESSAGES, LOCAL_SERVICE_OPERATIONS, PORT_MAPPER_OPERATIONS } from "../schema/netlink.ts";
 import { COMMANDS } from "../schema/nldev.ts";
 import { didYouMean } from "../text/suggest.ts";
@@ -12,6 +13,9 @@ const FILTER_NAMES: readonly string[] = [
   ...Object.keys(CONTROL_MESSAGES),
   ...LOCAL_SERVICE_OPERATIONS,
   ...PORT_MAPPER_OPERATIONS,
+  "mad",
+  ...(["Class", "CommonAttribute", ...Object.values(CLASS_ATTRIBUTES)] as const)
+    .flatMap((names) => Object.keys(MAD_ENUMS[names])),
 ];
 
 function checkCommand(word: string): string {

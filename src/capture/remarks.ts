@@ -12,7 +12,8 @@ export function familyName(id: number): string {
 }
 
 function holdsRdma(totals: Totals): boolean {
-  return totals.notes > 0 || totals.transport.packets > 0 || totals.families.some(({ id }) => id === NETLINK_RDMA);
+  return totals.notes > 0 || totals.mads.count > 0 || totals.transport.packets > 0 ||
+    totals.families.some(({ id }) => id === NETLINK_RDMA);
 }
 
 /** Says what a capture without RDMA holds instead, or returns undefined if it has some. */
@@ -30,6 +31,24 @@ export function explainNoRdma(totals: Totals): string | undefined {
     "another program's traffic.";
 }
 
+function remarksOnMads({ mads, transport, messages }: Totals): string[] {
+  const frames = mads.first_unanswered.slice(0, 5).map(({ frame }) => frame);
+  const where = frames.length === 0
+    ? ""
+    : ` (${frames.length === 1 ? "frame" : "frames"} ${frames.join(", ")}${
+      mads.unanswered > frames.length ? "…" : ""
+    })`;
+  return [
+    transport.packets > 0 && messages === 0 &&
+    `There are no MADs among the ${plural(transport.packets, "RoCE or InfiniBand packet")}. ` +
+      "`decode --summary` counts them by opcode.",
+    mads.unanswered > 0 && `${plural(mads.unanswered, "MAD request has", "MAD requests have")} no reply here${where}.`,
+    mads.zeroed_headers > 0 &&
+    `${plural(mads.zeroed_headers, "MAD has", "MADs have")} a zeroed header, as the PerfMgt replies of Soft-RoCE on ` +
+      "Linux 7.3 do. The asker cannot match such a reply, and times out.",
+  ].filter((text) => text !== false);
+}
+
 /** What a reader should know after the messages. */
 export function remarksOn(totals: Totals): string[] {
   const noRdma = explainNoRdma(totals);
@@ -41,5 +60,6 @@ export function remarksOn(totals: Totals): string[] {
     ...totals.malformed > 0
       ? [`${plural(totals.malformed, "message is", "messages are")} malformed; each has its \`error\`.`]
       : [],
+    ...remarksOnMads(totals),
   ];
 }

@@ -1,12 +1,14 @@
 import { CaptureDecoder, type MessageFilter, type Totals } from "../core/capture-decoder.ts";
+import { type FabricSummary, MadSummary } from "../mad/summary.ts";
 import type { Message, NldevMessage } from "../messages.ts";
 import { Format, IndexFlag } from "../schema/abi.ts";
 import type { CaptureInput } from "./chunks.ts";
+import { Counts } from "./counts.ts";
 import { readCapture } from "./read.ts";
 import { familyName, linkTypeName } from "./remarks.ts";
 
 /** What `decode --summary -j` prints. Packets count the whole capture; the rest, what passed the filters. */
-export interface Summary {
+export interface Summary extends FabricSummary {
   packets: number;
   messages: number;
   malformed: number;
@@ -22,21 +24,8 @@ export interface Summary {
   devices: { index: number; names: string[] }[];
 }
 
-/** Keeps a hostile capture from filling memory with invented devices and error numbers. */
-const MOST_DEVICES = 1024, MOST_NAMES = 16, MOST_KEYS = 1024;
-
-class Counts {
-  readonly #counts = new Map<string, number>();
-
-  add(key: string | number): void {
-    const name = this.#counts.size < MOST_KEYS || this.#counts.has(String(key)) ? String(key) : "other";
-    this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
-  }
-
-  toRecord(): Record<string, number> {
-    return Object.fromEntries(this.#counts);
-  }
-}
+/** Keeps a hostile capture from filling memory with invented devices. */
+const MOST_DEVICES = 1024, MOST_NAMES = 16;
 
 class NldevSummary {
   readonly commands = new Counts();
@@ -61,11 +50,14 @@ export async function summarize(
   filter?: MessageFilter,
 ): Promise<{ summary: Summary; totals: Totals; failure?: unknown }> {
   const decoder = new CaptureDecoder(Format.Index, IndexFlag.WithoutTables, filter);
-  const nldev = new NldevSummary();
+  const nldev = new NldevSummary(), mads = new MadSummary(filter?.commands);
   let failure: unknown;
   try {
     for await (const batch of readCapture(input, decoder, () => decoder.records<Message>())) {
-      for (const message of batch) if (message.protocol === "nldev") nldev.add(message);
+      for (const message of batch) {
+        if (message.protocol === "nldev") nldev.add(message);
+        else if (message.protocol === "mad") mads.add(message);
+      }
     }
   } catch (error) {
     failure = error;
@@ -84,6 +76,7 @@ export async function summarize(
     events: nldev.events.toRecord(),
     errors: nldev.errors.toRecord(),
     devices: [...nldev.devices].map(([index, names]) => ({ index, names: [...names] })),
+    ...mads.finish(totals),
   };
   return { summary, totals, failure };
 }

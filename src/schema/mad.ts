@@ -339,6 +339,18 @@ export const MAD_LAYOUTS: Readonly<Record<string, Layout>> = {
       "PortSwHOQLifetimeLimitDiscards",
     ]),
   }),
+  PathRecord: {
+    class: "SubnAdm",
+    start: 48,
+    fields: {
+      ComponentMask: { bit: 0, width: 64, type: "id", when: "detail" },
+      DGID: { bit: 128, width: 128, type: "gid" },
+      SGID: { bit: 256, width: 128, type: "gid" },
+      DLID: { bit: 384, width: 16 },
+      SLID: { bit: 400, width: 16 },
+      SL: { bit: 492, width: 4 },
+    },
+  },
   REQ: cm({
     ...LOCAL_ID,
     ServiceID: SERVICE_ID,

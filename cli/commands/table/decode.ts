@@ -13,7 +13,7 @@ export const DECODE: CommandSpec = {
     { ...JSON_OUTPUT, help: "Print one JSON object a line" },
     { name: "tree", help: "Print every attribute, one a line" },
     { name: "summary", help: "Print what the capture holds instead of its messages" },
-    { name: "command", value: "NAMES", help: "Only these commands, MAD attributes or protocols, separated by commas" },
+    { name: "command", value: "NAMES", help: "Only these commands, MAD classes, MAD attributes or protocols" },
     { name: "device", value: "NAMES", help: "Only nldev messages about these devices, by name or index" },
     { name: "since", value: "TIME", help: "Only from this time on" },
     { name: "until", value: "TIME", help: "Only up to this time" },
@@ -22,6 +22,8 @@ export const DECODE: CommandSpec = {
   examples: [
     { command: "decode --summary incident.pcapng", does: "See what a capture holds" },
     { command: "decode --tree --command RES_QP_GET incident.pcapng", does: "Show every attribute of the QP dumps" },
+    { command: "decode --command REQ,REJ roce.pcap", does: "Show the connects and who rejected them" },
+    { command: "decode --tree --hex dump.txt", does: "Explain a hex dump from xxd, Wireshark or perfquery -dd" },
     { command: "decode -j --device mlx5_0 --since +30s incident.pcapng", does: "Hand one device's messages to jq" },
   ],
   load: () => import("../decode.ts"),
