@@ -52,6 +52,8 @@ export interface ResourceQuery {
 
 export interface ProcessInfo {
   name?: string;
+  /** A resource's pid is a thread's. This is its process, where that is another. */
+  tgid?: number;
   /** The text of /proc/PID/cgroup. */
   cgroup?: string;
   /** The tightest `rdma` cgroup limits over it, by device name, for each resource that has one. */
@@ -66,19 +68,31 @@ export interface DeviceEvent extends Stamp {
 
 /**
  * `info` is what rarely changes (identity, PCI address, port state and rate, netdev and MTU), `gids` the GID tables,
- * and `counters` every counter file.
+ * and `counters` every counter file. src/linux/sysfs.ts lists the paths.
  */
 export type SysfsPart = "info" | "gids" | "counters";
 
-/** By path under the device's folder: the file's text without its last newline, or why it could not be read. */
+/**
+ * By path under the device's folder: the file's text without its last newline, or why it could not be read,
+ * such as `EINVAL`, or `ETIMEDOUT` for one that hangs. A file that does not exist is left out.
+ */
 export type SysfsFiles = Record<string, string | { error: string }>;
+
+/** The counters in one PerfMgt reply, by perfquery's names. */
+export interface PerfSample {
+  /** The agent: an IP address, a GID or such as `lid:3`. */
+  address: string;
+  port: number;
+  attribute: number;
+  fields: Record<string, bigint>;
+}
 
 /**
  * What commands read from: this host, or a capture at some moment. No command asks which.
  *
  * A method throws an `RdmamonError`: `kernel` for an error that the kernel gave, now or in the capture; `not_found`
  * for a device that has gone; `not_recorded` for what a capture never asked; `unavailable` where there is no netlink
- * socket (a host without RDMA, Node.js) or no sysfs.
+ * socket (a host without RDMA, Node.js) or no sysfs; `timeout` for a device that hangs.
  */
 export interface Source {
   host(): Promise<HostInfo>;
@@ -88,8 +102,8 @@ export interface Source {
   devices(): Promise<Device[]>;
   /** The reply to `PORT_GET`. */
   port(device: Device, port: number): Promise<Reading<NldevAttributes>>;
-  /** The rows of `res_summary`. */
-  resourceSummary(device: Device): Promise<Reading<NldevAttributes[]>>;
+  /** The rows of `res_summary`. With `driverDetails` the driver's own QPs count too. */
+  resourceSummary(device: Device, driverDetails?: boolean): Promise<Reading<NldevAttributes[]>>;
   /** Each row once: those without a port first, then by port, then as the kernel sent them. */
   resources(kind: ResourceKind, device: Device, query?: ResourceQuery): Promise<Reading<NldevAttributes[]>>;
   /** The driver's counters: the rows of `stat_hwcounters` in the reply to `STAT_GET`. */
@@ -103,10 +117,8 @@ export interface Source {
   /** The names under class/infiniband. */
   sysfsDevices(): Promise<string[]>;
   sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>>;
-  /** Only a capture has these: the latest PerfMgt counters of each port that answered a query, by perfquery's names. */
-  perfSamples(): Promise<
-    Reading<{ address: string; port: number; attribute: number; fields: Record<string, bigint> }>[]
-  >;
+  /** Only a capture has these: the latest PerfMgt reply of each port, for each attribute. */
+  perfSamples(): Promise<Reading<PerfSample>[]>;
 
   /** Events as they happen until `signal` aborts; from a capture, those that are left before its end. */
   events(signal: AbortSignal): AsyncIterable<DeviceEvent>;

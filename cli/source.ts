@@ -1,0 +1,91 @@
+// Gives a command its Source: this host, or the capture that --from names.
+import { existsSync } from "node:fs";
+import { hasCode } from "../src/errors.ts";
+import type { Source } from "../src/source/source.ts";
+import { printable } from "../src/text/escape.ts";
+import { type Invocation, type Options, usageError } from "./command.ts";
+import { openInput } from "./input.ts";
+import { type Io, remark } from "./io.ts";
+
+type Use<Result> = (source: Source) => Promise<Result>;
+
+/** The folder that --sysfs names, if it is given. */
+export function sysfsRoot(options: Options): string | undefined {
+  const root = options.value("sysfs");
+  if (root === undefined || existsSync(`${root}/class`)) return root;
+  throw usageError(`--sysfs: there is no ${root}/class. Name the folder that holds class/infiniband, such as /sys.`);
+}
+
+async function useAndClose<Result>(
+  io: Io,
+  source: Source & { remarks(): string[] },
+  use: Use<Result>,
+): Promise<Result> {
+  const sayRemarks = (): void => source.remarks().forEach((text) => remark(io, printable(text)));
+  try {
+    const result = await use(source);
+    sayRemarks();
+    return result;
+  } catch (error) {
+    if (hasCode(error, "not_found")) sayRemarks();
+    throw error;
+  } finally {
+    await source.close();
+  }
+}
+
+async function withReplay<Result>(
+  { io, options }: Invocation,
+  position: "start" | "end",
+  use: Use<Result>,
+): Promise<Result> {
+  const other = ["write", "sysfs"].find((name) => options.has(name));
+  if (other) throw usageError(`--${other} is for this host, and --from for a capture. Leave out one of them.`);
+  const [{ openCapture }, { withProgress }] = await Promise.all([
+    import("../src/replay/replay.ts"),
+    import("./progress.ts"),
+  ]);
+  const path = options.value("from")!, input = openInput(io, path);
+  // A command that steps through a capture prints as it goes.
+  const chunks = position === "end" ? withProgress(io, path, input) : input;
+  const replay = await openCapture(chunks, { at: options.value("at"), since: options.value("since"), position });
+  const result = await useAndClose(io, replay, use).catch((error) => {
+    // What is missing may lie beyond the damage.
+    throw hasCode(error, "not_recorded", "not_found") ? replay.damage ?? error : error;
+  });
+  if (replay.damage) throw replay.damage;
+  return result;
+}
+
+async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): Promise<Result> {
+  const other = ["at", "since"].find((name) => options.has(name));
+  if (other) throw usageError(`--${other} names a moment in a capture. Add --from FILE.`);
+  const sysfs = sysfsRoot(options), path = options.value("write");
+  const { LiveHost } = await import("../src/linux/host.ts");
+  if (path === undefined) return useAndClose(io, new LiveHost({ sysfs }), use);
+  const [{ Recorder }, { createCaptureFile }] = await Promise.all([
+    import("../src/recording/recorder.ts"),
+    import("./runtime/capture-file.ts"),
+  ]);
+  const file = createCaptureFile(io, path, options.has("overwrite")), { stdout } = io;
+  // The capture has standard output to itself.
+  if (path === "-") io.stdout = io.stderr;
+  try {
+    return await useAndClose(io, new LiveHost({ sysfs }, new Recorder(file.write)), use);
+  } finally {
+    io.stdout = stdout;
+    file.close();
+  }
+}
+
+/**
+ * Runs `use` on the source that the options ask for, and closes it. With `position` "end" a capture stands at --at;
+ * with "start" it stands at --since, and `advance` runs to --at. A damaged capture fails after the answer.
+ */
+export function withSource<Result>(
+  invocation: Invocation,
+  position: "start" | "end",
+  use: Use<Result>,
+): Promise<Result> {
+  return invocation.options.has("from") ? withReplay(invocation, position, use) : withHost(invocation, use);
+}
