@@ -66,7 +66,8 @@ function grow(history: History, usage: Usage, clock: number): UsageGrowth | unde
   return clock > history.since ? growth : undefined;
 }
 
-function gained({ growth }: GrownUsage): number {
+/** How many resources it has more than at first, of whatever kind. */
+export function gained({ growth }: GrownUsage): number {
   return COUNTS.reduce((sum, count) => sum + Math.max(0, growth?.[count] ?? 0), 0);
 }
 
