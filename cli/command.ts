@@ -16,7 +16,10 @@ export interface CommandSpec {
   /** Any prefix selects it, as in `rdma`. The first such command in the table wins. */
   abbreviates?: true;
   summary: string;
-  /** Each form, without the leading `rdmamon`. */
+  /**
+   * Each form, without the leading `rdmamon`. Completion is read from these: words in lower case are offered as they
+   * stand, `DEV` and `LINK` offer devices and ports, and `FILE` and `DIR` offer paths.
+   */
   usage: string[];
   /** Paragraphs. */
   description?: string[];
@@ -24,7 +27,7 @@ export interface CommandSpec {
   examples: { command: string; does: string }[];
   /** The exit code of a failure, if not 1. */
   failureCode?: number;
-  load: () => Promise<{ run: (invocation: Invocation) => Promise<number | void> }>;
+  load: () => Promise<{ run: (invocation: Invocation) => Promise<number | void> | void }>;
 }
 
 /** The options that were given, by long name. */

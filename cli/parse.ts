@@ -1,17 +1,36 @@
 import { didYouMean } from "../src/text/suggest.ts";
 import { type CommandSpec, Options, type OptionSpec, usageError } from "./command.ts";
-import { COMMANDS, GLOBAL_OPTIONS } from "./commands/table.ts";
+import { BATCH, COMMANDS, GLOBAL_OPTIONS } from "./commands/table.ts";
 import { type GivenOption, tokenize, type Tokens } from "./tokenize.ts";
 
-const ALL_OPTIONS: readonly OptionSpec[] = [...COMMANDS.flatMap(({ options }) => options), ...GLOBAL_OPTIONS];
+const ALL_OPTIONS: readonly OptionSpec[] = [
+  ...[...COMMANDS, BATCH].flatMap(({ options }) => options),
+  ...GLOBAL_OPTIONS,
+];
+
+/** The options that `rdma` has too, which are those with a letter that a batch takes. */
+const RDMA_OPTIONS: readonly string[] = [...BATCH.options, ...GLOBAL_OPTIONS].filter(({ short }) => short)
+  .map(({ name }) => name);
+
+/** `rdma` takes `--det` for `--details`, and its manual writes `-details`. */
+function spellOut(word: string): string {
+  const [, dashes, name] = /^(--?)([A-Za-z]{2,})$/.exec(word) ?? [];
+  if (!name) return word;
+  if (dashes === "-") return RDMA_OPTIONS.includes(name.toLowerCase()) ? `--${name.toLowerCase()}` : word;
+  const matches = new Set(ALL_OPTIONS.map((option) => option.name).filter((known) => known.startsWith(name)));
+  const [only] = matches;
+  return matches.size === 1 && RDMA_OPTIONS.includes(only) ? `--${only}` : word;
+}
 
 export function splitCommandLine(argv: readonly string[]): Tokens {
-  return tokenize(argv, ALL_OPTIONS);
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  return tokenize(argv.map((word, i) => i < end ? spellOut(word) : word), ALL_OPTIONS);
 }
 
 export function findCommand(word: string): CommandSpec {
-  const command = COMMANDS.find(({ name }) => name === word) ??
-    COMMANDS.find(({ name, abbreviates }) => abbreviates && word !== "" && name.startsWith(word));
+  const typed = word.toLowerCase();
+  const command = COMMANDS.find(({ name }) => name === typed) ??
+    COMMANDS.find(({ name, abbreviates }) => abbreviates && typed !== "" && name.startsWith(typed));
   if (command) return command;
   const hint = didYouMean(word, COMMANDS.map(({ name }) => name));
   throw usageError(`There is no command "${word}".${hint} See \`rdmamon --help\`.`);

@@ -1,26 +1,27 @@
-import { RdmamonError } from "../src/errors.ts";
-import { printable } from "../src/text/escape.ts";
-import type { CommandSpec } from "./command.ts";
-import { ClosedPipe, type Io, remark } from "./io.ts";
+import { type CommandSpec, usageError } from "./command.ts";
+import { BATCH } from "./commands/table.ts";
+import { ClosedPipe, type Io } from "./io.ts";
 import { checkOptions, findCommand, splitCommandLine } from "./parse.ts";
-
-function report(io: Io, error: unknown): void {
-  const message = error instanceof RdmamonError ? error.message : `Unexpected failure: ${error}. Please report it.`;
-  try {
-    remark(io, message.split("\n").map(printable).join("\n"));
-    if (io.env("RDMAMON_DEBUG")) io.stderr.write(`${(error as Error).stack}\n`);
-  } catch {
-    // Standard error is gone too; the exit code still tells.
-  }
-}
+import { report } from "./report.ts";
 
 /** Runs one command line and returns its exit code. It never throws. */
 export async function runCli(argv: readonly string[], io: Io): Promise<number> {
   let command: CommandSpec | undefined;
   try {
     const { options: given, words: [word, ...args], rest } = splitCommandLine(argv);
-    command = word === undefined ? undefined : findCommand(word);
+    const isGiven = (option: string): boolean => given.some(({ name }) => name === option);
+    if (isGiven("version")) {
+      io.stdout.write(`rdmamon ${(await import("./version.ts")).VERSION}\n`);
+      return 0;
+    }
+    if (isGiven("batch") && word !== undefined) {
+      throw usageError(`-b takes its commands from the file, so "${word}" cannot stand beside it.`);
+    }
+    command = word !== undefined ? findCommand(word) : isGiven("batch") ? BATCH : undefined;
     const options = checkOptions(given, command);
+    if (!command && !options.has("help") && argv.length > 0) {
+      throw usageError("A command is missing, such as `link` or `resource show qp`. See `rdmamon --help`.");
+    }
     if (!command || options.has("help")) {
       io.stdout.write((await import("./help.ts")).help(command));
       return 0;

@@ -3,20 +3,26 @@ import type { CommandSpec, OptionSpec } from "../command.ts";
 import { CAPTURE_COMMANDS } from "./table/capture.ts";
 import { COUNTER_COMMANDS } from "./table/counters.ts";
 import { DECODE, DEMO } from "./table/decode.ts";
+import { COMPLETIONS, HELP } from "./table/help.ts";
 import { OPERATOR_COMMANDS } from "./table/operator.ts";
 import { PERF_COMMANDS } from "./table/perf.ts";
 import { RDMA_COMMANDS } from "./table/rdma.ts";
 import { VIEWER_COMMANDS } from "./table/viewer.ts";
 
-export const GLOBAL_OPTIONS: readonly OptionSpec[] = [{ name: "help", short: "h", help: "Show this help" }];
+export { BATCH } from "./table/rdma.ts";
 
-export const COMMANDS: readonly CommandSpec[] = [
-  ...RDMA_COMMANDS,
-  ...COUNTER_COMMANDS,
-  ...OPERATOR_COMMANDS,
-  ...PERF_COMMANDS,
-  DECODE,
-  ...CAPTURE_COMMANDS,
-  ...VIEWER_COMMANDS,
-  DEMO,
+export const SUMMARY = "Reads and explains Linux RDMA netlink and PerfMgt MADs, live or from a capture";
+
+export const GLOBAL_OPTIONS: readonly OptionSpec[] = [
+  { name: "help", short: "h", help: "Show help" },
+  { name: "version", short: "V", help: "Show the version" },
 ];
+
+export const COMMAND_GROUPS: readonly { title: string; commands: readonly CommandSpec[] }[] = [
+  { title: "As in iproute2's rdma (any prefix will do)", commands: RDMA_COMMANDS },
+  { title: "Traffic, owners and health", commands: [...COUNTER_COMMANDS, ...OPERATOR_COMMANDS, ...PERF_COMMANDS] },
+  { title: "Captures", commands: [DECODE, ...CAPTURE_COMMANDS, ...VIEWER_COMMANDS] },
+  { title: "Getting started", commands: [DEMO, COMPLETIONS, HELP] },
+];
+
+export const COMMANDS: readonly CommandSpec[] = COMMAND_GROUPS.flatMap(({ commands }) => commands);

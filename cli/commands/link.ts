@@ -1,0 +1,4 @@
+import { linkGrammar } from "../../src/rdma/commands/link.ts";
+import { rdmaCommand } from "../rdma/execute.ts";
+
+export const run = rdmaCommand("link", linkGrammar);
