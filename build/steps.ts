@@ -8,7 +8,7 @@ interface BuildStep {
   /** Files and folders. What lies in a folder named `generated` is left out. */
   inputs: string[];
   outputs: string[];
-  load: () => Promise<{ build: () => Promise<void> }>;
+  load: () => Promise<{ build: () => Promise<void> | void }>;
 }
 
 const STEPS: readonly BuildStep[] = [
@@ -17,6 +17,12 @@ const STEPS: readonly BuildStep[] = [
     inputs: ["assembly", "src/schema", "build/core.ts", "build/generators", "package-lock.json"],
     outputs: ["dist/rdmamon.wasm", "src/generated/wasm.ts"],
     load: () => import("./core.ts"),
+  },
+  {
+    name: "manual page",
+    inputs: ["cli/commands/table", "cli/commands/table.ts", "cli/version.ts", "build/man.ts"],
+    outputs: ["dist/rdmamon.1"],
+    load: () => import("./man.ts"),
   },
 ];
 
