@@ -56,8 +56,10 @@ export async function readDevice(source: Source, target: DeviceToRead, withCount
   const { name, netlink, inSysfs } = target;
   const errors: string[] = [];
   const files = (inSysfs ? await attempt(errors, () => source.sysfs(name, "info")) : undefined)?.value ?? {};
+  const began = source.now().clock;
   const sysfs = countersIn(
     inSysfs && withCounters ? await attempt(errors, () => source.sysfs(name, "counters")) : undefined,
+    began,
   );
   const sysfsFailed = errors.length > 0;
   const numbers = new Set([...netlink?.ports ?? [], ...portsIn(files), ...sysfs.counters.keys()]);

@@ -22,8 +22,8 @@ export const UNKNOWN: Growth = { status: "unknown", amount: 0n, seconds: 0 };
 /** When growths are combined, the later of these wins. */
 const DOUBT: readonly Growth["status"][] = ["exact", "wrapped", "partial", "reset", "saturated", "unknown", "gauge"];
 
-/** A cached reading may move a rate by up to this share; beyond it there is no rate. */
-const MOST_CACHE_ERROR: number = 0.1;
+/** If the time between two readings is less certain than this share of it, there is no rate. */
+const MOST_TIME_ERROR: number = 0.1;
 
 export function isExact({ status }: Growth): boolean {
   return status === "exact" || status === "wrapped";
@@ -37,8 +37,10 @@ function moreDoubtful(a: Growth["status"], b: Growth["status"]): Growth["status"
   return DOUBT.indexOf(a) > DOUBT.indexOf(b) ? a : b;
 }
 
-function rateOf(counter: Counter, growth: Growth): number | undefined {
-  if (!isExact(growth) || (counter.maxAge ?? 0) > growth.seconds * 1000 * MOST_CACHE_ERROR) return undefined;
+function rateOf(from: Counter, to: Counter, growth: Growth): number | undefined {
+  // Files are read in the same order each time, so a slow reading matters only by how much slower it was.
+  const doubt = Math.max(from.maxAge ?? 0, to.maxAge ?? 0) + Math.abs((to.readTime ?? 0) - (from.readTime ?? 0));
+  if (!isExact(growth) || doubt > growth.seconds * 1000 * MOST_TIME_ERROR) return undefined;
   return counterRate({ growth: growth.amount, status: "exact" }, growth.seconds);
 }
 
@@ -52,16 +54,16 @@ export function provesReset(before: Counter, now: Counter): boolean {
 export function growthBetween(before: Counter, now: Counter, othersFell: boolean): Growth {
   const { growth: amount, status } = counterDelta(before.value!, now.value!, now, othersFell);
   const growth: Growth = { status, amount, seconds: (now.clock - before.clock) / 1000 };
-  growth.rate = rateOf(now, growth);
+  growth.rate = rateOf(before, now, growth);
   return growth;
 }
 
-/** A window and the step that follows it. */
-export function extend(counter: Counter, window: Growth, step: Growth): Growth {
+/** A window that began with the reading `first`, and the step that follows it up to `now`. */
+export function extend(first: Counter, now: Counter, window: Growth, step: Growth): Growth {
   if (window.status === "unknown") return step;
   const status = moreDoubtful(window.status, step.status);
   const growth: Growth = { status, amount: window.amount + step.amount, seconds: window.seconds + step.seconds };
-  growth.rate = rateOf(counter, growth);
+  growth.rate = rateOf(first, now, growth);
   return growth;
 }
 

@@ -5,7 +5,7 @@ import type { DriverTable } from "../schema/counters/types.ts";
 import { lookUp, meaningOf, provesExtended } from "./meanings.ts";
 import { type Counter, type Direction, DIRECTIONS, type PortSample, type Total } from "./types.ts";
 
-export type RawCounter = Pick<Counter, "group" | "name" | "value" | "error" | "clock" | "maxAge">;
+export type RawCounter = Pick<Counter, "group" | "name" | "value" | "error" | "clock" | "maxAge" | "readTime">;
 
 const ALL_ONES: bigint = 2n ** 64n - 1n;
 const GROUP_ORDER: Readonly<Record<Counter["group"], number>> = { pma: 0, pma_ext: 1, driver: 2, cm: 3 };
@@ -41,11 +41,26 @@ export function joinCounters(
     extended: raw.some(({ group, name, value }) => group === "pma" && provesExtended(name, value)),
   };
   const byId = new Map<string, Counter>();
-  for (const { group, name, value, error, clock, maxAge } of raw) {
+  for (const { group, name, value, error, clock, maxAge, readTime } of raw) {
     const id = `${group}/${name}`;
     const { category, unit, meaning, bits, kind } = meaningOf(group, name, value, traits);
     const saturated = kind === "saturating" && value === clampCounter(ALL_ONES, bits);
-    byId.set(id, { id, group, name, value, error, saturated, category, unit, meaning, bits, kind, clock, maxAge });
+    byId.set(id, {
+      id,
+      group,
+      name,
+      value,
+      error,
+      saturated,
+      category,
+      unit,
+      meaning,
+      bits,
+      kind,
+      clock,
+      maxAge,
+      readTime,
+    });
   }
   const counters = [...byId.values()].sort((a, b) => GROUP_ORDER[a.group] - GROUP_ORDER[b.group]);
   for (const counter of counters) {

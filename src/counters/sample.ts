@@ -52,7 +52,10 @@ function assignKeys(devices: readonly DeviceSample[]): void {
     const guid = guids[i];
     const isOwn = guid !== undefined && /[1-9a-f]/.test(guid) && guids.indexOf(guid) === guids.lastIndexOf(guid);
     const identity = device.netlink ? `index ${device.netlink.index}` : isOwn ? `guid ${guid}` : `name ${device.name}`;
-    for (const port of device.ports) port.key = `${identity}/${port.port ?? ""}`;
+    for (const port of device.ports) {
+      port.key = `${identity}/${port.port ?? ""}`;
+      if (isOwn) port.guid = guid;
+    }
   });
 }
 

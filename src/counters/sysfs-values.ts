@@ -65,12 +65,14 @@ export interface SysfsCounters {
   lifespans: Map<number | null, number>;
 }
 
-export function countersIn(reading: Reading<SysfsFiles> | undefined): SysfsCounters {
+/** `began` is the clock just before the files were asked for. */
+export function countersIn(reading: Reading<SysfsFiles> | undefined, began: number): SysfsCounters {
+  const { value: files = {}, clock = began } = reading ?? {}, readTime = Math.max(0, clock - began);
   const found: SysfsCounters = { counters: new Map(), lifespans: new Map() };
-  for (const path of Object.keys(reading?.value ?? {}).sort()) {
+  for (const path of Object.keys(files).sort()) {
     const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];
     const group = folder?.startsWith("cm_") ? "cm" : GROUPS.get(folder);
-    const parsed = group && parseCounter(reading!.value[path]);
+    const parsed = group && parseCounter(files[path]);
     if (!group || !parsed) continue;
     const port = digits === undefined ? null : Number(digits);
     if (file === "lifespan") {
@@ -79,7 +81,7 @@ export function countersIn(reading: Reading<SysfsFiles> | undefined): SysfsCount
     }
     if (!found.counters.has(port)) found.counters.set(port, []);
     const name = group === "cm" ? `${folder}/${file}` : file;
-    found.counters.get(port)!.push({ group, name, value: parsed.value, error: parsed.error, clock: reading!.clock });
+    found.counters.get(port)!.push({ group, name, value: parsed.value, error: parsed.error, clock, readTime });
   }
   for (const [port, counters] of found.counters) {
     for (const counter of counters) if (counter.group === "driver") counter.maxAge = found.lifespans.get(port);

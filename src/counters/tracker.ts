@@ -24,6 +24,7 @@ export interface TrackedPort extends Omit<PortSample, "key" | "counters" | "traf
 }
 
 interface History {
+  first: Counter;
   /** The latest reading that had a value. */
   reading: Counter;
   total: Growth;
@@ -69,7 +70,7 @@ function follow(counter: Counter, history: History, resetGroups: ReadonlySet<Gro
     : growthBetween(history.reading, counter, history.groupWasReset || (resetGroups.size > 0 && fell));
   history.groupWasReset = false;
   history.reading = counter;
-  history.total = extend(counter, history.total, last);
+  history.total = extend(history.first, counter, history.total, last);
   return { last, total: history.total };
 }
 
@@ -86,7 +87,9 @@ function followCounters(
   }
   return counters.map((counter) => {
     const history = histories.get(counter.id);
-    if (!history && counter.value !== undefined) histories.set(counter.id, { reading: counter, total: UNKNOWN });
+    if (!history && counter.value !== undefined) {
+      histories.set(counter.id, { first: counter, reading: counter, total: UNKNOWN });
+    }
     const { last, total } = history
       ? follow(counter, history, resetGroups, readded)
       : { last: UNKNOWN, total: UNKNOWN };
@@ -128,10 +131,16 @@ export class CounterTracker {
     const unmatched = new Map(this.#tracks.map((track) => [track.key, track]));
     const take = (track: Track | undefined): Track | undefined => (track && unmatched.delete(track.key), track);
     const sameDevice = sample.ports.map(({ key }) => take(unmatched.get(key)));
-    const present = sample.ports.map((port, i) => {
-      const sameName = ({ port: old }: Track): boolean => old.device === port.device && old.port === port.port;
-      return this.#advance(sameDevice[i] ?? take([...unmatched.values()].find(sameName)), port);
-    });
+    const predecessorOf = (port: PortSample, trait: "guid" | "device"): Track | undefined =>
+      take(
+        [...unmatched.values()].find(({ port: old }) =>
+          port[trait] && old[trait] === port[trait] && old.port === port.port
+        ),
+      );
+    const sameHardware = sample.ports.map((port, i) => sameDevice[i] ?? predecessorOf(port, "guid"));
+    const present = sample.ports.map((port, i) =>
+      this.#advance(sameHardware[i] ?? predecessorOf(port, "device"), port)
+    );
     const absent = [...unmatched.values()].slice(0, MOST_ABSENT).map((track) => ({
       ...track,
       port: asAbsent(track.port),

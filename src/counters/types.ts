@@ -38,6 +38,8 @@ export interface Counter extends Meaning {
   clock: number;
   /** How many milliseconds old the kernel's cached value may have been. */
   maxAge?: number;
+  /** How many milliseconds before `clock` the reading of its files began. */
+  readTime?: number;
 }
 
 /** A standard total: the sum of some counters, in bytes or packets. */
@@ -50,6 +52,8 @@ export interface Total {
 export interface PortSample {
   /** Stays through a rename. A device that is added again gets another, where netlink is there to tell. */
   key: string;
+  /** Its device's GUID, unless that is zero or shared. */
+  guid?: string;
   device: string;
   /** Null for the counters of a whole device. */
   port: number | null;

@@ -1,0 +1,26 @@
+import { spawn } from "node:child_process";
+import { constants } from "node:os";
+import process from "node:process";
+import { RdmamonError } from "../src/errors.ts";
+import type { Io } from "./io.ts";
+import { errorCode } from "./runtime/files.ts";
+
+/** Runs the user's command on this terminal, and gives its exit code as a shell would. */
+export function runJob(io: Io, [program, ...args]: readonly string[]): Promise<number> {
+  // Ctrl-C and a hang-up reach the job from the terminal; this process outlives them to report.
+  io.interruption();
+  return new Promise((resolve, reject) => {
+    const job = spawn(program, args, { stdio: "inherit" });
+    const terminate = (): void => void job.kill("SIGTERM");
+    process.on("SIGTERM", terminate);
+    job.on("error", (cause) => {
+      process.off("SIGTERM", terminate);
+      const why = errorCode(cause) === "ENOENT" ? "there is no such program. Check its name and PATH" : cause.message;
+      reject(new RdmamonError("io", `Cannot run "${program}": ${why}.`, { cause }));
+    });
+    job.on("exit", (code, signal) => {
+      process.off("SIGTERM", terminate);
+      resolve(code ?? 128 + constants.signals[signal!]);
+    });
+  });
+}

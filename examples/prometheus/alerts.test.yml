@@ -1,0 +1,308 @@
+# Each alert has one case that must fire and one that must not. A value stands for a minute.
+rule_files:
+  - alerts.yml
+
+tests:
+  - name: RdmaPortDown fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_port_up{instance="n1",device="mlx5_0",port="1"}
+        values: 1x4 0x20
+    alert_rule_test:
+      - alertname: RdmaPortDown
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", severity: critical }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 is down
+
+  - name: RdmaPortDown stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_port_up{instance="n1",device="mlx5_0",port="1"}
+        values: 0x25
+    alert_rule_test:
+      - alertname: RdmaPortDown
+        eval_time: 20m
+
+  - name: RdmaLinkFlapped fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="link_downed",group="pma",category="flap"}
+        values: 7x9 8x15
+    alert_rule_test:
+      - alertname: RdmaLinkFlapped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: link_downed, severity: critical }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 went down in the last 15 minutes
+
+  - name: RdmaLinkFlapped stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="link_downed",group="pma",category="flap"}
+        values: 7x9 0x15
+    alert_rule_test:
+      - alertname: RdmaLinkFlapped
+        eval_time: 20m
+
+  - name: RdmaLinkIntegrity fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="local_link_integrity_errors",group="pma",category="link_error"}
+        values: 0x9 1x15
+    alert_rule_test:
+      - alertname: RdmaLinkIntegrity
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {
+              instance: n1,
+              device: mlx5_0,
+              port: "1",
+              counter: local_link_integrity_errors,
+              severity: critical,
+            }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 counts local_link_integrity_errors; check its cable
+
+  - name: RdmaLinkIntegrity stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="local_link_integrity_errors",group="pma",category="link_error"}
+        values: 3x25
+    alert_rule_test:
+      - alertname: RdmaLinkIntegrity
+        eval_time: 20m
+
+  - name: RdmaSymbolErrors fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="symbol_error",group="pma",category="link_error"}
+        values: 0+10x25
+    alert_rule_test:
+      - alertname: RdmaSymbolErrors
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: symbol_error, severity: critical }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 has over 120 symbol errors an hour; check its cable
+
+  - name: RdmaSymbolErrors stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="symbol_error",group="pma",category="link_error"}
+        values: 0+1x25
+    alert_rule_test:
+      - alertname: RdmaSymbolErrors
+        eval_time: 20m
+
+  - name: RdmaLinkRecovering fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="link_error_recovery",group="pma",category="link_error"}
+        values: 0+6x25
+    alert_rule_test:
+      - alertname: RdmaLinkRecovering
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: link_error_recovery, severity: warning }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 retrains over 5 times a minute
+
+  - name: RdmaLinkRecovering stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="link_error_recovery",group="pma",category="link_error"}
+        values: 0+4x25
+    alert_rule_test:
+      - alertname: RdmaLinkRecovering
+        eval_time: 20m
+
+  - name: RdmaReceiveErrors fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="port_rcv_errors",group="pma",category="link_error"}
+        values: 0+900x25
+    alert_rule_test:
+      - alertname: RdmaReceiveErrors
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: port_rcv_errors, severity: warning }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 receives over 10 bad packets a second
+
+  - name: RdmaReceiveErrors stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="port_rcv_errors",group="pma",category="link_error"}
+        values: 0+300x25
+    alert_rule_test:
+      - alertname: RdmaReceiveErrors
+        eval_time: 20m
+
+  - name: RdmaPacketLoss fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="out_of_sequence",group="driver",category="loss"}
+        values: 0+9000x25
+    alert_rule_test:
+      - alertname: RdmaPacketLoss
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: out_of_sequence, severity: warning }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 loses packets (out_of_sequence)
+
+  - name: RdmaPacketLoss stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="out_of_sequence",group="driver",category="loss"}
+        values: 0+600x25
+    alert_rule_test:
+      - alertname: RdmaPacketLoss
+        eval_time: 20m
+
+  - name: RdmaTimeouts fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="local_ack_timeout_err",group="driver",category="timeout"}
+        values: 0+120x25
+    alert_rule_test:
+      - alertname: RdmaTimeouts
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: local_ack_timeout_err, severity: warning }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 retransmits after time-outs (local_ack_timeout_err)
+
+  - name: RdmaTimeouts stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="roce_adp_retrans",group="driver",category="timeout"}
+        values: 0+120x25
+    alert_rule_test:
+      - alertname: RdmaTimeouts
+        eval_time: 20m
+
+  - name: RdmaQpGaveUp fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="req_transport_retries_exceeded",group="driver",category="gave_up"}
+        values: 0x9 2x15
+    alert_rule_test:
+      - alertname: RdmaQpGaveUp
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {
+              instance: n1,
+              device: mlx5_0,
+              port: "1",
+              counter: req_transport_retries_exceeded,
+              severity: warning,
+            }
+            exp_annotations:
+              summary: A QP of mlx5_0/1 on n1 ran out of retries
+
+  - name: RdmaQpGaveUp stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="req_transport_retries_exceeded",group="driver",category="gave_up"}
+        values: 2x25
+    alert_rule_test:
+      - alertname: RdmaQpGaveUp
+        eval_time: 20m
+
+  - name: RdmaCounterSaturated fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_counter_saturated{instance="n1",device="mlx5_0",port="1",counter="link_downed"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaCounterSaturated
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: link_downed, severity: info }
+            exp_annotations:
+              summary: link_downed of mlx5_0/1 on n1 has stopped and hides new events; reset it
+
+  - name: RdmaCounterSaturated stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_counter_saturated{instance="n1",device="mlx5_0",port="1",counter="link_downed"}
+        values: 1x25
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="link_downed",group="driver",category="flap"}
+        values: 300x25
+    alert_rule_test:
+      - alertname: RdmaCounterSaturated
+        eval_time: 20m
+
+  - name: RdmaResourcesNearLimit fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_resources{instance="n1",device="mlx5_0",resource="qp"}
+        values: 95x25
+      - series: rdmamon_resource_limit{instance="n1",device="mlx5_0",resource="qp"}
+        values: 100x25
+    alert_rule_test:
+      - alertname: RdmaResourcesNearLimit
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, resource: qp, severity: warning }
+            exp_annotations:
+              summary: mlx5_0 on n1 is running out of qp; see rdmamon ps
+
+  - name: RdmaResourcesNearLimit stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_resources{instance="n1",device="mlx5_0",resource="qp"}
+        values: 95x25
+      - series: rdmamon_resource_limit{instance="n1",device="mlx5_0",resource="qp"}
+        values: 0x25
+    alert_rule_test:
+      - alertname: RdmaResourcesNearLimit
+        eval_time: 20m
+
+  - name: RdmaDeviceUnreadable fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_scrape_errors{instance="n1",device="mlx5_0"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaDeviceUnreadable
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, severity: warning }
+            exp_annotations:
+              summary: mlx5_0 on n1 cannot be read in full; see the log of the exporter
+
+  - name: RdmaDeviceUnreadable stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_scrape_errors{instance="n1",device="mlx5_0"}
+        values: 0x15 1 0x8
+    alert_rule_test:
+      - alertname: RdmaDeviceUnreadable
+        eval_time: 20m
+
+  - name: RdmaExporterBlind fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_scrape_success{instance="n1"}
+        values: 0x25
+    alert_rule_test:
+      - alertname: RdmaExporterBlind
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, severity: warning }
+            exp_annotations:
+              summary: There are no RDMA metrics from n1
+
+  - name: RdmaExporterBlind stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_scrape_success{instance="n1"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaExporterBlind
+        eval_time: 20m
