@@ -26,8 +26,13 @@ function sequenceLength(at: usize, available: usize): usize {
 }
 
 function writeControl(code: u32, escaping: Escaping): void {
-  writeAscii(escaping == Escaping.Json ? "\\u00" : "\\x");
-  writeHex(code, 2);
+  if (escaping == Escaping.Json && code >= 8 && code <= 13 && code != 11) {
+    writeChar("\\");
+    writeByte("btn fr".charCodeAt(code - 8));
+  } else {
+    writeAscii(escaping == Escaping.Json ? "\\u00" : "\\x");
+    writeHex(code, 2);
+  }
 }
 
 export function writeEscaped(at: usize, size: usize, escaping: Escaping): void {

@@ -46,30 +46,21 @@ export function concat(parts: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
-/**
- * Reads until `size` bytes have come, or fewer that are `enough`. Returns them, and the same stream from its start.
- * A failure on the way is thrown by that stream, after the bytes before it.
- */
+/** Reads until `size` bytes have come, or fewer that are `enough`. Returns them, and the same stream from its start. */
 export async function peek(
   chunks: Chunks,
   size: number,
   enough: (head: Uint8Array) => boolean,
 ): Promise<{ head: Uint8Array; chunks: Chunks; close: () => Promise<unknown> }> {
   const iterator = chunks[Symbol.asyncIterator]();
-  let start: Uint8Array = new Uint8Array(0), failure: { error: unknown } | undefined;
-  try {
-    while (start.length < size && !enough(start)) {
-      const next = await iterator.next();
-      if (next.done) break;
-      start = start.length === 0 && next.value.length >= size ? next.value : concat([start, next.value]);
-    }
-  } catch (error) {
-    if (start.length === 0) throw error;
-    failure = { error };
+  let start: Uint8Array = new Uint8Array(0);
+  while (start.length < size && !enough(start)) {
+    const next = await iterator.next();
+    if (next.done) break;
+    start = start.length === 0 && next.value.length >= size ? next.value : concat([start, next.value]);
   }
   async function* replay(): AsyncGenerator<Uint8Array> {
     yield start;
-    if (failure) throw failure.error;
     for (let next = await iterator.next(); !next.done; next = await iterator.next()) yield next.value;
   }
   return { head: start.subarray(0, size), chunks: replay(), close: async () => await iterator.return?.() };
