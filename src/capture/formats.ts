@@ -51,6 +51,13 @@ export function isZstd(head: Uint8Array): boolean {
   return start === "\x28\xb5\x2f\xfd" || ((head[0] & 0xf0) === 0x50 && start.slice(1) === "\x2a\x4d\x18");
 }
 
+const STRACE_LINE =
+  /^[^\n(]{0,80}\b(execve\("|socket\(AF_|(send|recv)(to|from|msg)\(\d|resumed>|strace: Process \d+ attached)|^[\d .:[\]pid]{0,60}\w+\(.*(\) += (-?\d|\?)|<unfinished)/im;
+
+export function isStraceLog(head: Uint8Array): boolean {
+  return !head.includes(0) && STRACE_LINE.test(new TextDecoder().decode(head));
+}
+
 /** Says what a file that is not a capture seems to be, and what to do. */
 export function describeOtherFormat(head: Uint8Array): string {
   if (head.length === 0) return `This is not a capture: it is empty. ${GIVE_A_CAPTURE}`;

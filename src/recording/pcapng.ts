@@ -2,7 +2,7 @@
 import { concat } from "../capture/chunks.ts";
 import { NETLINK_RDMA } from "../schema/netlink.ts";
 
-const SECTION = 0x0a0d0d0a, INTERFACE = 1, ENHANCED_PACKET = 6;
+const SECTION = 0x0a0d0d0a, INTERFACE = 1, SIMPLE_PACKET = 3, ENHANCED_PACKET = 6;
 const LINK_NETLINK = 253, LINK_EXPORTED_PDU = 252;
 const OPTION_NAME = 2, OPTION_APPLICATION = 4;
 const ARPHRD_NETLINK = 824, TO_USER = 6, TO_KERNEL = 7;
@@ -40,11 +40,12 @@ function packet(interfaceId: number, milliseconds: number, header: Uint8Array, p
   return block(ENHANCED_PACKET, words, header, payload);
 }
 
-export function netlinkPacket(milliseconds: number, toKernel: boolean, datagram: Uint8Array): Uint8Array {
+export function netlinkPacket(milliseconds: number | undefined, toKernel: boolean, datagram: Uint8Array): Uint8Array {
   const header = new Uint8Array(16), view = new DataView(header.buffer);
   view.setUint16(0, toKernel ? TO_KERNEL : TO_USER);
   view.setUint16(2, ARPHRD_NETLINK);
   view.setUint16(14, NETLINK_RDMA);
+  if (milliseconds === undefined) return block(SIMPLE_PACKET, [header.length + datagram.length], header, datagram);
   return packet(0, milliseconds, header, datagram);
 }
 

@@ -107,10 +107,11 @@ export class Replay implements Source {
 
   #notRecorded(what: string, command: string): RdmamonError {
     const next = this.#head.isCutOff ? "Try a later --at, or capture it" : "Capture it";
+    const orRecord = command.startsWith("-r") ? "" : " or `rdmamon record FILE`";
     return new RdmamonError(
       "not_recorded",
       `The capture does not show ${what}${this.#head.isCutOff ? " by that time" : ""}. ` +
-        `${next} with \`rdmamon ${command} --write FILE\` or \`rdmamon record FILE\`.`,
+        `${next} with \`rdmamon ${command} --write FILE\`${orRecord}.`,
     );
   }
 

@@ -16,7 +16,8 @@ interface Scope {
 interface Answer extends Scope {
   request: Request;
   stamp: Stamp;
-  rows: NldevAttributes[];
+  /** Put together only when asked for: stepping through a recording passes many dumps. */
+  rows(): NldevAttributes[];
   refusal?: Refusal;
   isComplete: boolean;
 }
@@ -50,7 +51,7 @@ export class ResourceLog {
       port: spec.ports && attributes.port_index || undefined,
       id,
       withDriverQps: this.#kind !== "qp" || !isDump || Boolean(attributes.driver_details),
-      rows: rowsIn(this.#kind, replies, isDump),
+      rows: () => rowsIn(this.#kind, replies, isDump),
       request,
       stamp,
       refusal,
@@ -67,7 +68,8 @@ export class ResourceLog {
       if (!spans(dump, old)) continue;
       // Raw rows have neither port nor ID, so they cannot be found again in a wider dump.
       if (this.#raw && !spans(old, dump) && !dump.refusal) continue;
-      const holdsMore = old.withDriverQps && !dump.withDriverQps && (old.id === undefined || old.rows.some(isDriverQp));
+      const holdsMore = old.withDriverQps && !dump.withDriverQps &&
+        (old.id === undefined || old.rows().some(isDriverQp));
       if (!holdsMore) this.#answers.delete(key);
     }
   }
@@ -101,7 +103,7 @@ export class ResourceLog {
       if (isComplete && id === undefined) {
         rows = rows.filter((row) => port !== undefined && row.port_index !== port || !withDriverQps && isDriverQp(row));
       }
-      for (const row of newer) rows.push(row);
+      for (const row of newer()) rows.push(row);
     }
     return rows;
   }
