@@ -65,7 +65,7 @@ async function tryEach<Item>(
     try {
       await visit(item);
     } catch (error) {
-      if (!hasCode(error, "kernel", "not_recorded", "not_found")) throw error;
+      if (!hasCode(error, "kernel", "timeout", "not_recorded", "not_found")) throw error;
       if (!(mayVanish && error.code === "not_found")) failures.push(error);
     }
   }

@@ -67,7 +67,7 @@ test("what cannot run in a batch is refused with its cause", async () => {
     assert.equal([code, stdout], [1, ""]);
     assert.match(stderr, message);
   }
-  assert.match((await cli([...FROM, "-b", "no/such/file"])).stderr, /Cannot open no\/such\/file/);
+  assert.match((await cli([...FROM, "-b", "no/such/file"])).stderr, /Cannot read no\/such\/file/);
   assert.match((await cli(["--from", "-", "-b", "-"])).stderr, /both the batch and the capture/);
 });
 
