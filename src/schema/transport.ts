@@ -1,5 +1,8 @@
 /** Names from InfiniBand's transport layer (volume 1, chapter 9), which RoCE shares. */
 
+/** MADs other than subnet management's go to QP 1 with this Q_Key. */
+export const MANAGEMENT_QP = 1, MANAGEMENT_QKEY = 0x80010000;
+
 /** By an opcode's upper three bits. */
 const SERVICES = ["RC", "UC", "RD", "UD", undefined, "XRC"];
 

@@ -1,0 +1,121 @@
+import { hasCode } from "../../src/errors.ts";
+import { openMadPort } from "../../src/linux/umad.ts";
+import {
+  COUNTER_ATTRIBUTES,
+  counterNames,
+  type Growth,
+  growthBetween,
+  type PerfReading,
+} from "../../src/perf/reading.ts";
+import { formatReading, readingToJson } from "../../src/perf/report.ts";
+import { PerfSession, readCaptured } from "../../src/perf/session.ts";
+import type { Source } from "../../src/source/source.ts";
+import { printable } from "../../src/text/escape.ts";
+import { toJson } from "../../src/text/json.ts";
+import { plural } from "../../src/text/plural.ts";
+import { didYouMean } from "../../src/text/suggest.ts";
+import { parseDuration } from "../../src/text/time.ts";
+import { type Invocation, type Options, usageError } from "../command.ts";
+import { remark } from "../io.ts";
+import { withSource } from "../source.ts";
+import { parseTarget } from "./perf-target.ts";
+
+type Read = () => Promise<PerfReading[]>;
+type Print = (reading: PerfReading, growth?: Map<string, Growth>) => void;
+
+const LONGEST_TIMEOUT_SECONDS = 600;
+
+function seconds(options: Options, name: string, most: number = Infinity): number {
+  const value = parseDuration(options.value(name) ?? "1", `--${name}`);
+  if (value >= 0.001 && value <= most) return value;
+  throw usageError(`--${name} must be at least 1ms${most < Infinity ? ` and at most ${most}s` : ""}.`);
+}
+
+function wantedCounters(options: Options): string[] {
+  const known = COUNTER_ATTRIBUTES.flatMap(counterNames);
+  if (!options.has("counter")) return known;
+  if (options.list("counter").length === 0) throw usageError("--counter needs a name, such as PortXmitData.");
+  return options.list("counter").map((word) => {
+    const name = known.find((name) => name.toLowerCase() === word.toLowerCase());
+    if (name) return name;
+    throw usageError(`--counter: PerfMgt has no counter "${word}".${didYouMean(word, known)}`);
+  });
+}
+
+function printer({ io, options }: Invocation, wanted: readonly string[]): Print {
+  return (whole, allGrowth) => {
+    const only = <Value>(map: Map<string, Value>): Map<string, Value> =>
+      new Map([...map].filter(([name]) => wanted.includes(name)));
+    const reading = { ...whole, counters: only(whole.counters) }, growth = allGrowth && only(allGrowth);
+    if (reading.counters.size === 0) {
+      remark(io, `${printable(whole.address)} shows none of those counters. Some need --details.`);
+    }
+    io.stdout.write(
+      options.has("json") ? `${toJson(readingToJson(reading, growth))}\n` : formatReading(reading, growth),
+    );
+  };
+}
+
+/** Prints each port that was read again. A sample without an answer is skipped, and makes the exit code 1. */
+async function watch({ io, options }: Invocation, source: Source, read: Read, print: Print): Promise<number> {
+  const interval = seconds(options, "interval"), count = options.integer("count", 1) ?? Infinity;
+  const signal = io.interruption(), latest = new Map<string, PerfReading>();
+  let reports = 0, code = 0, isFirst = true;
+  do {
+    const readings = await read().catch((error) => {
+      if (signal.aborted || hasCode(error, "not_recorded")) return [];
+      if (isFirst || !hasCode(error, "timeout", "kernel", "unavailable")) throw error;
+      remark(io, printable(error.message));
+      code = 1;
+      reports++;
+      return [];
+    });
+    const changes = readings.flatMap((reading) => {
+      const key = `${reading.address} ${reading.port}`, previous = latest.get(key);
+      const growth = previous && growthBetween(previous, reading);
+      latest.set(key, reading);
+      return growth?.size ? [{ reading, growth }] : [];
+    });
+    for (const { reading, growth } of changes) print(reading, growth);
+    if (changes.length > 0) reports++;
+    isFirst = false;
+  } while (reports < count && await source.advance(interval, signal));
+  if (reports > 0 || !source.ends) return code;
+  throw usageError("The capture has no two readings of one counter, so it gives no rate. Leave out --interval.");
+}
+
+export async function run(invocation: Invocation): Promise<number | void> {
+  const { io, options, args, rest = [] } = invocation;
+  if (args[0] === "serve") return (await import("./perf-serve.ts")).serve(invocation);
+  const target = parseTarget([...args, ...rest]), wanted = wantedCounters(options), print = printer(invocation, wanted);
+  const repeats = options.has("interval") || options.has("count"), basic = options.has("basic");
+  const clash = options.has("reset") && ["from", "interval", "count"].find((name) => options.has(name));
+  if (clash) throw usageError(`--reset clears a live port's counters once, and does not go with --${clash}.`);
+  const show = async (source: Source, read: Read): Promise<number | void> =>
+    repeats ? watch(invocation, source, read, print) : (await read()).forEach((reading) => print(reading));
+
+  return await withSource(invocation, repeats ? "start" : "end", async (source) => {
+    if (options.has("from")) return show(source, () => readCaptured(source, target, basic));
+    const session = new PerfSession(source, {
+      ...target,
+      basic,
+      details: options.has("details"),
+      gidIndex: options.integer("gid-index", 0, 255),
+      timeout: Math.round(seconds(options, "timeout", LONGEST_TIMEOUT_SECONDS) * 1000),
+      retries: options.integer("retries", 0, 100) ?? 2,
+      allowsSysfs: !options.has("reset"),
+      signal: repeats ? io.interruption() : undefined,
+      openPort: openMadPort,
+      remark: (text) => remark(io, printable(text)),
+    });
+    try {
+      if (!options.has("reset")) return await show(source, async () => [await session.read()]);
+      const reading = await session.read(), names = wanted.filter((name) => reading.counters.has(name));
+      print(reading);
+      await session.reset(names);
+      remark(io, `Reset ${plural(new Set(names).size, "counter")} of ${reading.address} port ${reading.port}.`);
+    } finally {
+      session.close();
+    }
+  });
+}
