@@ -1,12 +1,13 @@
 // Runs strace with its log going through a named pipe: it shows all of a program's sockets, and must not reach a disk.
 import { spawn, spawnSync } from "node:child_process";
-import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, read, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import type { Chunks } from "../../src/capture/chunks.ts";
 import { TRACED_CALLS } from "../../src/capture/strace.ts";
 import { RdmamonError } from "../../src/errors.ts";
-import { fileError, readDescriptor } from "./files.ts";
+import { fileError } from "./files.ts";
 
+const PIPE_BYTES = 64 * 1024;
 const OPTIONS = [
   ...["-f", "-qq", "-ttt", "-T", "-yy", "-I", "2", "-e", "signal=none"],
   ...["-e", `trace=${TRACED_CALLS}`, "-e", "read=all", "-e", "write=all"],
@@ -34,6 +35,17 @@ function makePipe(): { folder: string; path: string } {
   }
 }
 
+async function* readPipe(descriptor: number): AsyncGenerator<Uint8Array> {
+  const buffer = new Uint8Array(PIPE_BYTES);
+  for (;;) {
+    const size = await new Promise<number>((resolve, reject) =>
+      read(descriptor, buffer, 0, buffer.length, null, (error, size) => error ? reject(error) : resolve(size ?? 0))
+    );
+    if (size === 0) return;
+    yield buffer.subarray(0, size);
+  }
+}
+
 /** `target` is `-p PID` or `-- COMMAND…`. With `sparesOutput`, the command's standard output goes to standard error. */
 export function startStrace(target: string[], sparesOutput: boolean, stop: AbortSignal): Strace {
   const { folder, path } = makePipe();
@@ -48,13 +60,12 @@ export function startStrace(target: string[], sparesOutput: boolean, stop: Abort
     child.on("error", () => resolve(1));
     child.on("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal!]));
   }).finally(() => closeSync(keeper));
-  const read = (): Chunks => readDescriptor(reader, "strace's log");
   return {
-    log: read(),
+    log: readPipe(reader),
     async finish() {
       // After a failure here, a traced process is let go, and a command runs to its end.
       if (target[0] === "-p" && child.exitCode === null) interrupt();
-      for await (const _ of read());
+      for await (const _ of readPipe(reader));
       stop.removeEventListener("abort", interrupt);
       closeSync(reader);
       rmSync(folder, { recursive: true, force: true });
