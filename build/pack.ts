@@ -1,0 +1,50 @@
+// Turns src/ and cli/ into the JavaScript and type declarations of the npm package, under dist/.
+// The only file that knows which tool does that.
+import { spawnSync } from "node:child_process";
+import { chmodSync, cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { inRoot, writeInRoot } from "./files.ts";
+
+const SOURCES = ["src", "cli"];
+const ENTRY_POINTS = { ".": "./src/mod.ts", "./live": "./src/linux/mod.ts", "./cli": "./cli/main.ts" };
+const COMMAND = "dist/cli/main.js";
+
+function run(program: string, args: string[], cwd: string): void {
+  const { status, stderr, error } = spawnSync(program, args, { cwd });
+  if (status !== 0) throw new Error(`\`${program} ${args[0]}\` failed: ${error ?? stderr}`);
+}
+
+/** `deno pack` leaves out what git ignores and wants a scoped name, so it works on a copy. */
+function stage(folder: string): void {
+  for (const path of [...SOURCES, "package.json"]) cpSync(inRoot(path), join(folder, path), { recursive: true });
+  symlinkSync(inRoot("node_modules"), join(folder, "node_modules"), "junction");
+  const config = {
+    name: "@rdmamon/rdmamon",
+    version: "0.0.0",
+    exports: ENTRY_POINTS,
+    nodeModulesDir: "manual",
+    lock: false,
+  };
+  writeFileSync(join(folder, "deno.json"), JSON.stringify(config));
+}
+
+export function build(): void {
+  const folder = mkdtempSync(join(tmpdir(), "rdmamon-pack-"));
+  try {
+    stage(folder);
+    run(Deno.execPath(), ["pack", "--no-source-maps", "--allow-dirty", "--output", "pack.tgz"], folder);
+    run("tar", ["-xzf", "pack.tgz"], folder);
+    // Sources that no entry point imports, such as the viewer's, come through untranslated.
+    const filter = (path: string): boolean => !/(?<!\.d)\.ts$|[\\/]src[\\/]viewer$/.test(path);
+    for (const path of SOURCES) {
+      rmSync(inRoot(`dist/${path}`), { recursive: true, force: true });
+      cpSync(join(folder, "package", path), inRoot(`dist/${path}`), { recursive: true, filter });
+    }
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+  cpSync(inRoot("samples"), inRoot("dist/samples"), { recursive: true });
+  writeInRoot(COMMAND, `#!/usr/bin/env node\n${readFileSync(inRoot(COMMAND), "utf8")}`);
+  chmodSync(inRoot(COMMAND), 0o755);
+}
