@@ -27,11 +27,14 @@ function openKeyboard(): ReadStream | undefined {
 export class Terminal {
   readonly #output: Output;
   readonly #keyboard: ReadStream | undefined = openKeyboard();
-  readonly #listeners: [string, () => void][];
+  #listeners: [string, () => void][] = [];
   #isTaken = false;
 
-  constructor(output: Output, handlers: TerminalHandlers) {
+  constructor(output: Output) {
     this.#output = output;
+  }
+
+  open(handlers: TerminalHandlers): void {
     const resume = (): void => {
       this.#take();
       handlers.redraw();

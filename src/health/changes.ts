@@ -35,10 +35,18 @@ function differences(before: TrackedPort, port: TrackedPort): PortChange["kind"]
 export class PortWatch {
   readonly #tracker = new CounterTracker();
   #known: Map<number, TrackedPort> | undefined;
+  /** By index, the name that each device had when it was last read. */
+  #readAs = new Map<number | undefined, string | undefined>();
 
   /** `ports` are those that exist: one whose device is listed but could not be read is there, and not `present`. */
   update(sample: Sample): { ports: TrackedPort[]; changes: PortChange[] } {
-    const unread = sample.devices.filter(({ ports }) => ports.length === 0).map(({ name }) => name);
+    const unread = sample.devices.filter(({ ports }) => ports.length === 0)
+      .flatMap(({ name, netlink }) => [name, this.#readAs.get(netlink?.index)]);
+    this.#readAs = new Map(
+      sample.devices.flatMap(({ name, netlink, ports }) =>
+        netlink ? [[netlink.index, ports.length > 0 ? name : this.#readAs.get(netlink.index)]] : []
+      ),
+    );
     const known = this.#known, changes: PortChange[] = [], { time } = sample;
     const ports = this.#tracker.update(sample).filter(({ id, present, device }) =>
       present || (known?.has(id) && unread.includes(device))
@@ -50,7 +58,7 @@ export class PortWatch {
     for (const port of known ? ports : []) {
       const before = known!.get(port.id);
       for (const kind of before ? differences(before, port) : ["added" as const]) {
-        changes.push({ kind, time, port, before });
+        changes.push({ kind, time, port: kind === "removed" ? before! : port, before });
       }
     }
     return { ports, changes: changes.filter(({ port }) => port.port !== null) };

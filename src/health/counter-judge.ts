@@ -5,7 +5,7 @@ import type { TrackedCounter, TrackedPort } from "../counters/tracker.ts";
 import { plural } from "../text/plural.ts";
 import { formatCount, formatPerSecond } from "../text/units.ts";
 import { isActive, isInactive, type PortChange } from "./changes.ts";
-import { at, compareSeverity, type Finding, formatMoment, type Severity, type Trouble, worstOf } from "./finding.ts";
+import { at, compareSeverity, type Finding, type Severity, type Trouble, worstOf } from "./finding.ts";
 import { Pace } from "./pace.ts";
 import { type ActiveThreshold, describeThreshold, type Threshold, thresholdsFor } from "./thresholds.ts";
 import { TROUBLES } from "./troubles.ts";
@@ -19,6 +19,8 @@ interface Rise {
   amount: bigint;
   /** The start of its line of evidence. */
   text: string;
+  /** It comes from the port's state. Beside a counter it needs no threshold of its own. */
+  isObserved?: true;
   paces: { threshold: ActiveThreshold; pace: Pace }[];
 }
 
@@ -59,7 +61,7 @@ function findingOf(kind: Trouble, rises: readonly Rise[], windowSeconds: number)
     kind,
     ...rises[0].where,
     summary: `${summary}${times}${isWithin ? ", within the limits" : ""}.`,
-    evidence: verdicts.map(({ evidence }) => evidence),
+    evidence: verdicts.map(({ rise, evidence }) => rise.isObserved && rises.length > 1 ? rise.text : evidence),
     advice,
     first: Math.min(...rises.map(({ first }) => first)),
     last: Math.max(...rises.map(({ last }) => last)),
@@ -88,8 +90,10 @@ export class CounterJudge {
       // Not every driver counts flaps.
       const rise = this.#riseOf(port, STATE, "link_downed", "flap", time);
       if (!rise) continue;
-      rise.text = `${++rise.amount === 1n ? "" : `${rise.amount} times, last `}seen going from ACTIVE to ${port.state}`;
-      rise.text = `The port was ${rise.text} at ${formatMoment(rise.last = time)}`;
+      Object.assign(rise, { amount: rise.amount + 1n, last: time, isObserved: true });
+      rise.text = `Its state went from ACTIVE to ${port.state}${
+        rise.amount > 1n ? ` ${plural(rise.amount, "time")}` : ""
+      }`;
       for (const { pace } of rise.paces) pace.add(1, 0, clock);
     }
   }

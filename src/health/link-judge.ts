@@ -186,13 +186,15 @@ export class LinkJudge {
         history.names.has(other.device) || (port.netdev !== undefined && other.netdev === port.netdev);
       const isLost = !current.has(history) && history.wasActive && !added && !arrivals.some(succeeds);
       if (byDevice.get(port.device)?.severity === "warning") continue;
-      const words = seen.map(({ kind, before }) => kind === "renamed" ? `renamed from ${before!.device}` : kind);
+      const words = seen.map(({ kind, before, port }) =>
+        kind === "renamed" ? `renamed from ${before!.device} to ${port.device}` : kind
+      );
       byDevice.set(port.device, {
         severity: isLost ? "warning" : "note",
         kind: "device_change",
         device: port.device,
         summary: `The device was ${words.join(", then ")}.`,
-        evidence: seen.map(({ time }, i) => `Seen ${words[i]} at ${formatMoment(time)}`),
+        evidence: seen.map(({ time }, i) => `${formatMoment(time)}: ${words[i]}`),
         advice: isLost
           ? "Unless someone removed it or moved it to a container, look in `dmesg` for a firmware or PCI fault."
           : "Counters are followed through a rename, and start afresh on a device that is added.",

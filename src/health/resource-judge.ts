@@ -56,6 +56,7 @@ export class ResourceJudge {
   }
 
   notChecked(): string[] {
+    if (this.#seen.size === 0) return ["QPs in error, leaks and limits: no resource could be listed"];
     return [
       ...this.#seen.has("qps") ? [] : ["QPs in error and leaks: there is no list of QPs"],
       ...this.#seen.has("limits") ? [] : ["the devices' limits: none is reported, as with older kernels"],

@@ -103,5 +103,5 @@ export function formatLimit({ over, per }: Limit): string {
 /** `critical over 120/h, by NVSentinel`. */
 export function describeThreshold({ level, limit, source }: ActiveThreshold): string {
   const origin = source === OWN ? "" : `, by ${source}`;
-  return `${level} ${limit.over === 0 ? "at any" : `over ${formatLimit(limit)}`}${origin}`;
+  return `${level} ${limit.over === 0 ? "from the first" : `over ${formatLimit(limit)}`}${origin}`;
 }

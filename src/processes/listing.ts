@@ -1,5 +1,5 @@
 // What `ps` shows: every owner on every device at one moment.
-import { hasCode, type RdmamonError } from "../errors.ts";
+import type { RdmamonError } from "../errors.ts";
 import type { Device, Source } from "../source/source.ts";
 import { compareGrowth, gained, type GrownUsage, UsageTracker } from "./growth.ts";
 import { OWNED_KINDS } from "./owners.ts";
@@ -34,7 +34,7 @@ export class Lister {
       for (const owner of this.#tracker.add(usage).sort(compareGrowth)) owners.push({ device: device.name, ...owner });
       for (const [kind, error] of Object.entries(usage.failures)) {
         errors.push(error);
-        if (hasCode(error, "not_recorded")) unrecorded.add(kind);
+        if (error.code === "not_recorded") unrecorded.add(kind);
         else problems.add(`${device.name}: ${error.message}`);
       }
     }

@@ -51,7 +51,7 @@ export function ownerFinder(
   const hiddenOwner = remembering((context: number | undefined) => ({ owner: "hidden", context }));
   const leaders = new Map<number, Owner>();
   const threadOwner = remembering((thread: number) => {
-    const known: (ProcessInfo & { tgid?: number }) | undefined = processes.get(thread);
+    const known = processes.get(thread);
     const pid = known?.tgid ?? thread, { name, cgroup } = processes.get(pid) ?? known ?? {};
     if (!leaders.has(pid)) leaders.set(pid, { owner: "process", pid, name, ...cgroup && placeOf(cgroup) });
     return leaders.get(pid)!;

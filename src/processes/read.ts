@@ -17,7 +17,7 @@ export interface DeviceUsage extends Stamp {
 async function readProcesses(source: Source, rows: ResourceRows): Promise<Map<number, ProcessInfo>> {
   const threads = new Set<number>();
   for (const list of Object.values(rows)) for (const { res_pid } of list) if (res_pid) threads.add(res_pid);
-  const known: Map<number, ProcessInfo & { tgid?: number }> = await source.processes(threads, true);
+  const known = await source.processes(threads, true);
   const leaders = new Set([...known.values()].flatMap(({ tgid }) => tgid && !known.has(tgid) ? [tgid] : []));
   return leaders.size > 0 ? new Map([...known, ...await source.processes(leaders, true)]) : known;
 }

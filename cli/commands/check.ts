@@ -1,0 +1,58 @@
+import { concat } from "../../src/capture/chunks.ts";
+import { checkHealth } from "../../src/health/check.ts";
+import { parseExpectedPorts, parseExpectedRate } from "../../src/health/expectations.ts";
+import type { Status } from "../../src/health/finding.ts";
+import { formatReport, reportToJson } from "../../src/health/report-text.ts";
+import { decodeSavedText, formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
+import { DEFAULT_THRESHOLDS, type Threshold } from "../../src/health/thresholds.ts";
+import { parseDuration } from "../../src/text/time.ts";
+import { type Invocation, usageError } from "../command.ts";
+import { openInput } from "../input.ts";
+import { ClosedPipe, type Io } from "../io.ts";
+import { withSource } from "../source.ts";
+import { chosenDevices, refuseArguments } from "../watching.ts";
+
+const EXIT_CODES: Readonly<Record<Status, number>> = { ok: 0, warning: 1, critical: 2, unknown: 3 };
+const LARGEST_FILE = 1 << 20;
+
+async function readThresholds(io: Io, path: string): Promise<Threshold[]> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of openInput(io, path)) {
+    size += chunk.length;
+    if (size > LARGEST_FILE) throw usageError(`${path} is over 1 MiB, too large for thresholds. Check the path.`);
+    chunks.push(chunk.slice());
+  }
+  return parseThresholds(decodeSavedText(concat(chunks)), path === "-" ? "standard input" : path);
+}
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { io, options } = invocation, path = options.value("thresholds");
+  refuseArguments("check", invocation);
+  if (path === "-" && options.value("from") === "-") {
+    throw usageError("--thresholds and --from cannot both be standard input. Name a file for one.");
+  }
+  const thresholds = path === undefined ? DEFAULT_THRESHOLDS : await readThresholds(io, path);
+  if (options.has("print-thresholds")) {
+    io.stdout.write(formatThresholds(thresholds));
+    return 0;
+  }
+  const window = options.value("window"), rate = options.value("expect-rate");
+  const settings = {
+    thresholds,
+    seconds: window === undefined ? undefined : parseDuration(window, "--window"),
+    expectPorts: options.has("expect-ports") ? parseExpectedPorts(options.list("expect-ports")) : undefined,
+    expectRate: rate === undefined ? undefined : parseExpectedRate(rate),
+  };
+  return await withSource(invocation, "start", async (source) => {
+    const wants = await chosenDevices(source, options);
+    const report = await checkHealth(source, { ...settings, wants, signal: io.interruption() });
+    try {
+      io.stdout.write(options.has("json") ? reportToJson(report, options.has("pretty") ? 2 : 0) : formatReport(report));
+    } catch (error) {
+      // `check | head -1` must not turn a critical verdict into success.
+      if (!(error instanceof ClosedPipe)) throw error;
+    }
+    return EXIT_CODES[report.status];
+  });
+}

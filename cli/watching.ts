@@ -1,0 +1,33 @@
+// The options that `ps`, `top` and `check` share.
+import { samplePorts } from "../src/counters/sample.ts";
+import { type DeviceFilter, deviceFilter, followingRenames, noSuchDevice } from "../src/counters/select.ts";
+import type { Source } from "../src/source/source.ts";
+import { parseDuration } from "../src/text/time.ts";
+import { type Invocation, type Options, usageError } from "./command.ts";
+
+export function refuseArguments(command: string, { args, rest = [] }: Invocation): void {
+  const [word] = [...args, ...rest];
+  if (word === undefined) return;
+  throw usageError(
+    `\`${command}\` takes no "${word}". Choose devices with --device NAMES, or a capture with --from FILE.`,
+  );
+}
+
+export function pacing(options: Options): { seconds: number; count: number } {
+  const seconds = parseDuration(options.value("interval") ?? "1", "--interval");
+  if (seconds < 0.01) throw usageError("--interval must be at least 10ms.");
+  return { seconds, count: options.integer("count", 1) ?? Infinity };
+}
+
+/** The devices that --device and --exclude leave. A plain name that matches none is taken for a slip. */
+export async function chosenDevices(source: Source, options: Options): Promise<DeviceFilter> {
+  const asked = options.list("device"), unmatched = new Set(asked.filter((name) => !name.includes("*")));
+  const tickOff = (name: string, index: number | undefined): boolean => {
+    unmatched.delete(name);
+    unmatched.delete(String(index));
+    return false;
+  };
+  if (unmatched.size > 0) await samplePorts(source, { wants: tickOff });
+  if (unmatched.size > 0) throw await noSuchDevice(source, [...unmatched][0]);
+  return followingRenames(deviceFilter(asked, options.list("exclude")));
+}
