@@ -24,6 +24,12 @@ const STEPS: readonly BuildStep[] = [
     outputs: ["dist/rdmamon.1"],
     load: () => import("./man.ts"),
   },
+  {
+    name: "viewer",
+    inputs: ["src", "dist/rdmamon.wasm", "build/viewer.ts", "package-lock.json"],
+    outputs: ["dist/viewer.html", "src/generated/viewer-page.ts"],
+    load: () => import("./viewer.ts"),
+  },
 ];
 
 function filesUnder(path: string): string[] {

@@ -1,0 +1,80 @@
+// Bundles the viewer into one page, and embeds that in a module for `rdmamon view`.
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import * as esbuild from "esbuild";
+import { inRoot, writeGenerated, writeInRoot } from "./files.ts";
+
+const SAMPLE = "test/fixtures/recordings/timeline.pcap";
+/** The libraries in the bundle, whose licences ask for their notices to go along. */
+const LIBRARIES = ["uplot", "pako", "fzstd"];
+
+async function bundle(entry: string, constants: Record<string, string> = {}): Promise<string> {
+  const { outputFiles } = await esbuild.build({
+    absWorkingDir: inRoot("."),
+    entryPoints: [entry],
+    bundle: true,
+    // A page from file:// can start only a classic worker.
+    format: "iife",
+    target: "es2023",
+    minify: true,
+    write: false,
+    define: Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)])),
+  });
+  return outputFiles[0].text;
+}
+
+function hashOf(text: string): string {
+  return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+}
+
+function policyFor(script: string, style: string): string {
+  return [
+    "default-src 'none'",
+    `script-src ${hashOf(script)} 'wasm-unsafe-eval'`,
+    `style-src ${hashOf(style)}`,
+    "worker-src blob:",
+    "img-src data:",
+    "connect-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types worker",
+  ].join("; ");
+}
+
+function licences(): string {
+  const notice = (name: string, path: string): string => `${name}\n\n${readFileSync(inRoot(path), "utf8").trim()}`;
+  return [notice("rdmamon", "LICENSE"), ...LIBRARIES.map((name) => notice(name, `node_modules/${name}/LICENSE`))]
+    .join("\n\n");
+}
+
+export async function build(): Promise<void> {
+  try {
+    const script = await bundle("src/viewer/page/main.ts", {
+      WORKER_SOURCE: await bundle("src/viewer/worker/main.ts"),
+      SAMPLE_BASE64: Buffer.from(readFileSync(inRoot(SAMPLE))).toString("base64"),
+    });
+    const style = await bundle("src/viewer/styles/main.css");
+    const page = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policyFor(script, style)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>rdmamon</title>
+<link rel="icon" href="data:,">
+<style>${style}</style>
+<body>
+<noscript>The viewer decodes captures in the browser, so it needs JavaScript.</noscript>
+<script>${script}</script>
+<!--
+${licences()}
+-->
+`;
+    writeInRoot("dist/viewer.html", page);
+    writeGenerated("src/generated/viewer-page.ts", `export const VIEWER_PAGE: string = ${JSON.stringify(page)};\n`);
+  } finally {
+    await esbuild.stop();
+  }
+}

@@ -1,0 +1,19 @@
+export const VIEW_NAMES = ["overview", "counters", "resources", "messages"] as const;
+export type ViewName = (typeof VIEW_NAMES)[number];
+
+export interface View {
+  readonly element: HTMLElement;
+  /** It has come to the front. */
+  onShow?(): void;
+  /** A key that was pressed outside any text box. */
+  onKey?(key: string): void;
+}
+
+/** How one view sends the reader to another. Times are milliseconds since 1970. */
+export interface Links {
+  messagesAt(time: number): void;
+  messagesFrom(frame: number): void;
+  messagesMatching(filter: string): void;
+  resourcesAt(time: number): void;
+  countersOf(device: string, port?: number): void;
+}

@@ -1,0 +1,88 @@
+import { CountersView } from "../counters/view.ts";
+import { toHostTime } from "../history/clock.ts";
+import { MessagesView } from "../messages/view.ts";
+import { OverviewView } from "../overview/view.ts";
+import { ResourcesView } from "../resources/view.ts";
+import { button, h } from "../widgets/dom.ts";
+import type { Capture } from "./capture.ts";
+import { type Links, type View, VIEW_NAMES, type ViewName } from "./view.ts";
+
+/** The four views of one capture, and the tabs that choose among them. */
+export class Workspace {
+  readonly tabs: HTMLElement;
+  readonly panels: HTMLElement[];
+  readonly #views: Record<ViewName, View>;
+  readonly #buttons: HTMLElement[];
+  #current: ViewName = "overview";
+
+  constructor(capture: Capture) {
+    const links: Links = {
+      messagesAt: (time) => this.#follow("messages", () => messages.showTime(toHostTime(capture.history!.jumps, time))),
+      messagesFrom: (frame) => this.#follow("messages", () => messages.showFrame(frame)),
+      messagesMatching: (filter) => this.#follow("messages", () => messages.showMatches(filter)),
+      resourcesAt: (time) => this.#follow("resources", () => resources.showTime(time)),
+      countersOf: (device, port) => this.#follow("counters", () => counters.showPort(device, port)),
+    };
+    const messages = new MessagesView(capture);
+    const resources = new ResourcesView(capture, links), counters = new CountersView(capture, links);
+    this.#views = { overview: new OverviewView(capture, links), counters, resources, messages };
+    this.#buttons = VIEW_NAMES.map((name, i) =>
+      button(name[0].toUpperCase() + name.slice(1), () => this.show(name), {
+        role: "tab",
+        id: `${name}-tab`,
+        title: `Key: ${i + 1}`,
+        "aria-controls": `${name}-panel`,
+      })
+    );
+    this.tabs = h(
+      "div",
+      { role: "tablist", onkeydown: (event: KeyboardEvent) => this.#onTabKey(event) },
+      ...this.#buttons,
+    );
+    this.panels = VIEW_NAMES.map((name) =>
+      h(
+        "section",
+        { role: "tabpanel", id: `${name}-panel`, "aria-labelledby": `${name}-tab` },
+        this.#views[name].element,
+      )
+    );
+  }
+
+  show(name: ViewName): void {
+    this.#current = name;
+    for (const [i, other] of VIEW_NAMES.entries()) {
+      this.#buttons[i].ariaSelected = String(other === name);
+      this.#buttons[i].tabIndex = other === name ? 0 : -1;
+      this.panels[i].hidden = other !== name;
+    }
+    this.#views[name].onShow?.();
+  }
+
+  /** Returns whether the key's usual action must be prevented. */
+  onKey(key: string): boolean {
+    const name = VIEW_NAMES[Number(key) - 1];
+    if (name) this.#follow(name);
+    else if (key === "/") this.#find(".filter")?.focus();
+    else this.#views[this.#current].onKey?.(key);
+    return key === "/";
+  }
+
+  #find(selector: string): HTMLElement | null {
+    return this.#views[this.#current].element.querySelector(selector);
+  }
+
+  /** Takes the focus along, since it may have been in the view that is now hidden. */
+  #follow(name: ViewName, then?: () => void): void {
+    this.show(name);
+    (this.#find(".grid") ?? this.#buttons[VIEW_NAMES.indexOf(name)]).focus({ preventScroll: true });
+    then?.();
+  }
+
+  #onTabKey({ key }: KeyboardEvent): void {
+    if (key !== "ArrowLeft" && key !== "ArrowRight") return;
+    const index = (VIEW_NAMES.indexOf(this.#current) + (key === "ArrowRight" ? 1 : VIEW_NAMES.length - 1)) %
+      VIEW_NAMES.length;
+    this.show(VIEW_NAMES[index]);
+    this.#buttons[index].focus();
+  }
+}

@@ -1,0 +1,8 @@
+import { HistoryService } from "../history/service.ts";
+import { MessageService } from "../messages/service.ts";
+import { serve } from "../rpc.ts";
+
+serve({
+  messages: (notify) => new MessageService(notify),
+  history: (notify) => new HistoryService(notify),
+});
