@@ -49,6 +49,9 @@ export class RdmamonError extends Error {
   }
 }
 
-export function hasCode(error: unknown, ...codes: ErrorCode[]): error is RdmamonError {
-  return error instanceof RdmamonError && codes.includes(error.code);
+export function hasCode<Code extends ErrorCode>(
+  error: unknown,
+  ...codes: Code[]
+): error is RdmamonError & { code: Code } {
+  return error instanceof RdmamonError && codes.includes(error.code as Code);
 }
