@@ -1,0 +1,192 @@
+// The parsers in TypeScript, and the commands on top of them.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { COMMANDS } from "../../cli/commands/table.ts";
+import { checkOptions, findCommand, splitCommandLine } from "../../cli/parse.ts";
+import { straceToPcapng } from "../../src/capture/strace.ts";
+import { toChunks } from "../../src/capture/chunks.ts";
+import { unwrap } from "../../src/capture/unwrap.ts";
+import { countersIn, linkIn } from "../../src/counters/sysfs-values.ts";
+import { RdmamonError } from "../../src/errors.ts";
+import { formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
+import { identify } from "../../src/hex/identify.ts";
+import { parseHex } from "../../src/hex/parse.ts";
+import { placeOf } from "../../src/processes/workload.ts";
+import { readBatch } from "../../src/rdma/batch.ts";
+import { toHex } from "../../src/text/escape.ts";
+import { parseDuration, parseMoment } from "../../src/text/time.ts";
+import { cli } from "../support/cli.ts";
+import { fixture, fixturePath } from "../support/fixtures.ts";
+import { little, utf8 } from "../support/wire.ts";
+import { mutate } from "./mutate.ts";
+import { commandLines, fixturesIn, packetsOf, sampleRecording, toPcapng } from "./seeds.ts";
+
+const decoder = new TextDecoder();
+const text = (bytes) => decoder.decode(bytes);
+// deno-lint-ignore no-control-regex
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/;
+
+/** A refusal with a sentence is a right answer to bad input. */
+async function allowingRefusal(step) {
+  try {
+    await step();
+  } catch (error) {
+    if (!(error instanceof RdmamonError)) throw error;
+  }
+}
+
+async function drain(items) {
+  for await (const _ of items);
+}
+
+async function checkCommand(args, stdin) {
+  const { stdout, stderr } = await cli(args, { stdin, env: { RDMAMON_DEBUG: "1" } });
+  const where = `rdmamon ${args.join(" ")}`;
+  if (stderr.includes("Unexpected failure")) throw new Error(`${where}: ${stderr}`);
+  if (CONTROL.test(stdout + stderr.replace(/^RdmamonError.*/ms, ""))) {
+    throw new Error(`${where} printed a control character.`);
+  }
+  if (args[0] !== "-j" || !/^[[{]/.test(stdout)) return;
+  try {
+    JSON.parse(stdout);
+  } catch {
+    for (const line of stdout.trimEnd().split("\n")) JSON.parse(line);
+  }
+}
+
+const QUESTIONS = [
+  "dev -d",
+  "link -d",
+  "resource",
+  "resource show qp -dd",
+  "resource show cm_id",
+  "resource show srq",
+  "resource show mr -dd",
+  "statistic",
+  "statistic qp show",
+  "system",
+  "monitor",
+  "info",
+  "counters",
+  "counters --interval 1",
+  "ps",
+  "ps --interval 1",
+  "check",
+  "decode --summary",
+].flatMap((line) => [line.split(" "), ["-j", ...line.split(" ")]]).concat([["top"], ["export", "--once"], [
+  "counters",
+  "--csv",
+]]);
+
+/** Changes packets and keeps the framing sound, so that the damage reaches the replay. */
+function mutatePackets(packets, _other, random) {
+  const changed = [...packets];
+  for (let left = 1 + random.below(6); left > 0; left--) {
+    const at = random.below(changed.length), { linkType, ticks, data } = changed[at], kind = random.below(10);
+    if (kind === 0) changed[at] = { linkType, data, ticks: random.chance(0.5) ? random.u32() : ticks + random.u32() };
+    else if (kind === 1) changed[at] = random.pick(packets);
+    else changed[at] = { linkType, ticks, data: mutate(data, random.pick(packets).data, random, linkType === 252) };
+  }
+  return toPcapng(changed);
+}
+
+const SYSFS_DEVICE = fixturePath("sysfs/rxe-linux-7.3/class/infiniband/rxe0");
+const sysfsPaths = () =>
+  readdirSync(SYSFS_DEVICE, { recursive: true }).filter((path) => statSync(`${SYSFS_DEVICE}/${path}`).isFile());
+
+const hexRows = (bytes, row) =>
+  toHex(bytes).match(/.{1,32}/g).map((digits, i) => row(digits, (16 * i).toString(16))).join("\n");
+const RDMA_CASES = commandLines();
+
+export const TEXT_TARGETS = {
+  compression: {
+    share: 1,
+    seeds: () => fixturesIn("containers", /\.(gz|zst)$/),
+    run: (bytes) => allowingRefusal(() => drain(unwrap(toChunks(bytes)))),
+  },
+  strace: {
+    share: 2,
+    isText: true,
+    seeds: () => text(fixture("recordings/rdma-res-show-qp.strace")).match(/(.*\n){1,14}/g).map(utf8),
+    run: (bytes) => allowingRefusal(() => drain(straceToPcapng(toChunks(bytes)))),
+  },
+  hex: {
+    share: 1,
+    isText: true,
+    seeds: () =>
+      [
+        (digits) => digits,
+        (digits, offset) => `${offset.padStart(8, "0")}: ${digits.replace(/..../g, "$& ")} ................`,
+        (digits, offset) => `${offset.padStart(4, "0")}   ${digits.replace(/../g, "$& ")}  ........`,
+        (digits) => digits.replace(/../g, "0x$&, "),
+      ].map((row) => utf8(hexRows(little.nldev(1, little.string(2, "a long device name")), row))),
+    run: (bytes) => allowingRefusal(() => parseHex(text(bytes)).forEach(identify)),
+  },
+  sysfs: {
+    share: 1,
+    isText: true,
+    seeds: () => [
+      ...sysfsPaths().map((path) => utf8(`${path}\t${readFileSync(`${SYSFS_DEVICE}/${path}`, "utf8").trim()}`)),
+      utf8("cgroup\t0::/system.slice/slurmstepd.scope/job_42/step_0/docker-0123456789abcdef.scope"),
+    ],
+    run(bytes) {
+      const [path, value = ""] = text(bytes).split("\t"), files = { [path]: value };
+      const { rate } = linkIn(files, 1);
+      if (typeof rate === "number" && !(rate > 0 && rate < Infinity)) throw new Error(`The rate is ${rate}.`);
+      countersIn({ time: 0, clock: 0, value: files }, 0);
+      placeOf(value);
+    },
+  },
+  settings: {
+    share: 1,
+    isText: true,
+    seeds: () =>
+      [
+        ...formatThresholds(parseThresholds("", "defaults")).match(/(.*\n){1,4}/g),
+        '# batch\ndev set rxe0 name "a b" \\\n  # more\nres show qp lqpn 1-9\n',
+        "2026-03-01T12:00:00.5+01:00",
+        "+1h30m",
+      ].map(utf8),
+    async run(bytes) {
+      for (const parse of [parseThresholds, parseMoment, parseDuration]) {
+        await allowingRefusal(() => parse(text(bytes), "it"));
+      }
+      await allowingRefusal(() => drain(readBatch(toChunks(bytes))));
+    },
+  },
+  // Only parsed: some of these commands would listen, write files or start programs.
+  options: {
+    share: 1,
+    isText: true,
+    seeds: () => COMMANDS.flatMap(({ examples }) => examples.map(({ command }) => utf8(command))),
+    run: (bytes) =>
+      allowingRefusal(() => {
+        const { options, words } = splitCommandLine(text(bytes).split(" "));
+        checkOptions(options, findCommand(words[0] ?? ""));
+      }),
+  },
+  arguments: {
+    share: 2,
+    isText: true,
+    seeds: () => RDMA_CASES.map(({ args }) => utf8(args.filter((word) => !word.startsWith("-")).join(" "))),
+    run(bytes) {
+      const [first, ...others] = text(bytes).split(" ").filter((word) => !/^-./s.test(word));
+      const command = ["resource", "statistic", "dev", "link", "system"].find((name) => name[0] === first?.[0]) ??
+        "resource";
+      const { capture } = RDMA_CASES.find(({ args }) => args.includes(others[1]) && args.length < 4) ?? RDMA_CASES[26];
+      return checkCommand(["-j", "--from", "-", command, ...others], capture);
+    },
+  },
+  replay: {
+    share: 4,
+    seeds: () => [
+      ...RDMA_CASES.filter((_, i) => i % 5 === 0).map(({ capture }) => packetsOf(capture)),
+      ...fixturesIn("mad", /pma|erf/).map(packetsOf),
+      ...new Array(40).fill(packetsOf(sampleRecording()).slice(0, 160)),
+    ],
+    mutate: mutatePackets,
+    run(bytes) {
+      const args = QUESTIONS[bytes.reduce((sum, byte) => sum + byte, 0) % QUESTIONS.length];
+      return checkCommand([...args, ...args.includes("decode") ? ["-"] : ["--from", "-"]], bytes);
+    },
+  },
+};
