@@ -26,7 +26,7 @@ import { Requests } from "./requests.ts";
 import { Sysfs } from "./sysfs.ts";
 
 export interface HostOptions {
-  /** Where sysfs is mounted. The default is `/sys`. */
+  /** Where sysfs is mounted. The default is `/sys`. With a saved copy of it, netlink is `unavailable`. */
   sysfs?: string;
 }
 
@@ -36,6 +36,7 @@ export class LiveHost implements Source {
   readonly #clock = new HostClock();
   readonly #requests: Requests;
   readonly #sysfs: Sysfs;
+  readonly #isCopy: boolean;
   readonly #recorder: Recorder | undefined;
   #listener: Promise<EventListener | undefined> | undefined;
   /** From the last list of devices, for the errors of `change`. */
@@ -48,6 +49,7 @@ export class LiveHost implements Source {
   constructor({ sysfs = "/sys" }: HostOptions = {}, recorder?: Recorder) {
     this.#requests = new Requests(this.#clock, recorder);
     this.#sysfs = new Sysfs(sysfs);
+    this.#isCopy = sysfs !== "/sys" && this.#sysfs.isCopy();
     this.#recorder = recorder;
     const start = this.now();
     this.#due = this.#sampleStart = start.clock;
@@ -64,6 +66,9 @@ export class LiveHost implements Source {
   }
 
   async #ask(request: Request, device?: Device): Promise<Reading<NldevAttributes[]>> {
+    if (this.#isCopy) {
+      throw new RdmamonError("unavailable", "A copy of sysfs has no netlink. Leave out --sysfs to ask this kernel.");
+    }
     const name = device?.name ?? this.#names.get(request.attributes.dev_index);
     const { replies, refusal, stamp } = await this.#requests.send(request, name);
     if (!refusal) return { ...stamp, value: replies };

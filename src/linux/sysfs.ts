@@ -1,5 +1,5 @@
 // The files under class/infiniband that make up each `SysfsPart`.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statfsSync } from "node:fs";
 import { RdmamonError } from "../errors.ts";
 import { deviceGone, HOW_TO_GET_A_DEVICE } from "../source/failures.ts";
 import type { SysfsFiles, SysfsPart } from "../source/source.ts";
@@ -42,6 +42,7 @@ const PORT_FILES = [
   "state",
 ];
 const COUNTER_FOLDERS = /^(counters|counters_ext|hw_counters|cm_\w+)$/;
+const SYSFS_MAGIC = 0x62656572;
 const EMPTY_GID = /^(0000|fe80)(:0000){7}$/;
 
 function portsOf(folder: string): string[] {
@@ -114,6 +115,11 @@ export class Sysfs {
 
   constructor(root: string) {
     this.#root = root;
+  }
+
+  /** Whether these are saved devices, which must not be taken for this host's of the same names. */
+  isCopy(): boolean {
+    return namesIn(`${this.#root}/class/infiniband`).length > 0 && statfsSync(this.#root).type !== SYSFS_MAGIC;
   }
 
   devices(): string[] {
