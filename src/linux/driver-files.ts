@@ -1,5 +1,6 @@
 // Reads files that a driver answers, so that one that hangs or keeps failing costs only itself.
 import type { SysfsFiles } from "../source/source.ts";
+import type { BatchReader } from "./batch-reader.ts";
 import { TIMED_OUT, within } from "./clock.ts";
 import { codeOf, readText } from "./files.ts";
 
@@ -10,6 +11,8 @@ const MOST_HANGING = 2;
 const MOST_FAILING = 4;
 const FIRST_PAUSE_MILLISECONDS = 5000;
 const LONGEST_PAUSE_MILLISECONDS = 600_000;
+/** A device that held up the others in the worker stays out of it for this long. */
+const SLOW_MILLISECONDS = 60_000;
 const HANGS = { error: "ETIMEDOUT" };
 
 interface Failure {
@@ -22,29 +25,44 @@ interface Failure {
 export class DriverFiles {
   readonly #folder: string;
   readonly #backsOff: boolean;
+  readonly #batches: BatchReader;
+  /** The files that were read last time. Only they are trusted to the worker. */
+  #sound: SysfsFiles = {};
+  #slowUntil = 0;
   readonly #hanging = new Set<string>();
   readonly #failures = new Map<string, Failure>();
 
   /** `backsOff` is for counters: each failed query of the firmware writes to the kernel's log. */
-  constructor(folder: string, backsOff: boolean) {
+  constructor(folder: string, backsOff: boolean, batches: BatchReader) {
+    this.#batches = batches;
     this.#folder = folder;
     this.#backsOff = backsOff;
   }
 
-  /** Reads one file after another, and leaves out those that do not exist. */
+  /** Leaves out the files that do not exist. */
   async read(paths: readonly string[]): Promise<SysfsFiles> {
-    const files: SysfsFiles = {};
+    const files: SysfsFiles = {}, quick = await this.#readBatch(paths);
     let folder = "", failures: { error: string }[] | undefined;
     for (const path of paths) {
       const parent = path.slice(0, path.lastIndexOf("/") + 1);
       if (parent !== folder) [folder, failures] = [parent, this.#backsOff ? [] : undefined];
-      const value = failures?.[MOST_FAILING - 1] ?? this.#excuse(path) ?? await this.#readInTime(path);
+      const value = quick.get(path) ?? failures?.[MOST_FAILING - 1] ?? this.#excuse(path) ??
+        await this.#readInTime(path);
       if (typeof value === "string") failures = undefined;
       else if (value.error === "ENOENT") continue;
       else failures?.push(value);
       files[path] = value;
     }
+    this.#sound = { ...files };
     return files;
+  }
+
+  async #readBatch(paths: readonly string[]): Promise<Map<string, string | null>> {
+    const sound = paths.filter((path) => typeof this.#sound[path] === "string");
+    if (sound.length === 0 || this.#hanging.size > 0 || performance.now() < this.#slowUntil) return new Map();
+    const texts = await this.#batches.read(this.#folder, sound);
+    if (texts === "slow") this.#slowUntil = performance.now() + SLOW_MILLISECONDS;
+    return new Map(Array.isArray(texts) ? texts.map((text, i) => [sound[i], text]) : []);
   }
 
   async #readInTime(path: string): Promise<SysfsFiles[string]> {

@@ -51,7 +51,7 @@ export function readTextNow(path: string): string | undefined {
 /** Sorted; none for a folder that cannot be read. */
 export function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder).sort();
+    return (deno ? Array.from(deno.readDirSync(folder), ({ name }) => name) : readdirSync(folder)).sort();
   } catch {
     return [];
   }

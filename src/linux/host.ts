@@ -161,9 +161,10 @@ export class LiveHost implements Source {
   }
 
   async sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>> {
-    const value = await this.#sysfs.read(deviceName, part), stamp = this.now();
-    this.#recorder?.sysfs(stamp, deviceName, part, value);
-    return { ...stamp, value };
+    const began = this.now(), value = await this.#sysfs.read(deviceName, part), stamp = this.now();
+    const reading = { ...stamp, value, took: Math.round((stamp.clock - began.clock) * 10) / 10 };
+    this.#recorder?.sysfs(deviceName, part, reading);
+    return reading;
   }
 
   async perfSamples(): Promise<[]> {
@@ -228,6 +229,7 @@ export class LiveHost implements Source {
   async close(): Promise<void> {
     await (await this.#listener?.catch(() => undefined))?.close();
     this.#requests.close();
+    this.#sysfs.close();
     this.#recorder?.flush();
   }
 }

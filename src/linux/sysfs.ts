@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statfsSync } from "node:fs";
 import { RdmamonError } from "../errors.ts";
 import { deviceGone, HOW_TO_GET_A_DEVICE } from "../source/failures.ts";
 import type { SysfsFiles, SysfsPart } from "../source/source.ts";
+import { BatchReader } from "./batch-reader.ts";
 import { DriverFiles } from "./driver-files.ts";
 import { codeOf, linkName, namesIn, readTextNow } from "./files.ts";
 
@@ -111,6 +112,7 @@ interface PartReader {
 
 export class Sysfs {
   readonly #root: string;
+  readonly #batches = new BatchReader();
   readonly #readers = new Map<string, Partial<Record<SysfsPart, PartReader>>>();
 
   constructor(root: string) {
@@ -141,11 +143,15 @@ export class Sysfs {
     const folder = `${this.#root}/class/infiniband/${name}`, parts = this.#readers.get(name) ?? {};
     if (name.includes("/") || !existsSync(folder)) return Promise.reject(deviceGone(name));
     this.#readers.set(name, parts);
-    const reader = parts[part] ??= { files: new DriverFiles(folder, part === "counters") };
+    const reader = parts[part] ??= { files: new DriverFiles(folder, part === "counters", this.#batches) };
     return reader.current ??= this.#readPart(folder, part, reader.files).then((files) => {
       if (!existsSync(folder)) throw deviceGone(name);
       return files;
     }).finally(() => reader.current = undefined);
+  }
+
+  close(): void {
+    this.#batches.close();
   }
 
   async #readPart(folder: string, part: SysfsPart, reader: DriverFiles): Promise<SysfsFiles> {

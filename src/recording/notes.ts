@@ -14,6 +14,8 @@ export interface ProcessNote {
 export interface SysfsNote {
   device: string;
   part: SysfsPart;
+  /** How many milliseconds the reading took. */
+  took?: number;
   /** Every file. Without it, this note changes the last one for the same device and part. */
   files?: SysfsFiles;
   changed?: SysfsFiles;
@@ -63,7 +65,14 @@ const MEMBERS: Readonly<Record<keyof Note, Check>> = {
   ),
   processes: mapOf((value) => value === null || isProcess(value)),
   sysfs_devices: listOf(isText),
-  sysfs: shape({ device: isText, part: isText, files, changed: files, removed: optional(listOf(isText)) }),
+  sysfs: shape({
+    device: isText,
+    part: isText,
+    took: number,
+    files,
+    changed: files,
+    removed: optional(listOf(isText)),
+  }),
   event: shape({
     kind: (kind) => kind === "overflow" || kind === "inferred",
     attributes: shape({

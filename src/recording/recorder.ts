@@ -1,6 +1,6 @@
 // Writes what a live source reads, so that a replay gives the same answers.
 import { concat } from "../capture/chunks.ts";
-import type { HostInfo, ProcessInfo, Stamp, SysfsFiles, SysfsPart } from "../source/source.ts";
+import type { HostInfo, ProcessInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source/source.ts";
 import { FORMAT_VERSION, type Note, type ProcessNote, type SysfsNote } from "./notes.ts";
 import { fileHeader, netlinkPacket, notePacket } from "./pcapng.ts";
 import { Repeats } from "./repeats.ts";
@@ -26,7 +26,7 @@ function difference(old: SysfsFiles, now: SysfsFiles): Pick<SysfsNote, "changed"
   const isSame = (a: SysfsFiles[string] | undefined, b: SysfsFiles[string]): boolean =>
     a === b || typeof a === "object" && typeof b === "object" && a.error === b.error;
   const changed = Object.entries(now).filter(([path, value]) => !isSame(old[path], value));
-  const removed = Object.keys(old).filter((path) => !(path in now));
+  const removed = Object.keys(old).filter((path) => !Object.hasOwn(now, path));
   return { ...changed.length && { changed: Object.fromEntries(changed) }, ...removed.length && { removed } };
 }
 
@@ -108,10 +108,10 @@ export class Recorder {
     this.note(stamp, { sysfs_devices: names });
   }
 
-  sysfs(stamp: Stamp, device: string, part: SysfsPart, files: SysfsFiles): void {
+  sysfs(device: string, part: SysfsPart, { value: files, took, ...stamp }: Reading<SysfsFiles>): void {
     const parts = this.#sysfs.get(device) ?? {}, old = parts[part];
     this.#sysfs.set(device, { ...parts, [part]: files });
-    this.note(stamp, { sysfs: { device, part, ...old ? difference(old, files) : { files } } });
+    this.note(stamp, { sysfs: { device, part, took, ...old ? difference(old, files) : { files } } });
   }
 
   /** `start` is on the clock. */

@@ -3,6 +3,9 @@ import { hasCode } from "../errors.ts";
 import { RESOURCE_KINDS } from "../source/resources.ts";
 import type { Device, Source } from "../source/source.ts";
 
+/** A port has up to 1,024 files of GIDs. */
+const GID_MILLISECONDS = 60_000;
+
 /** What fails is recorded as failing, and must not stop the rest. */
 async function attempt<Value>(reading: Promise<Value>): Promise<Value | undefined> {
   try {
@@ -38,22 +41,22 @@ async function readResources(source: Source, device: Device, pids: Set<number>):
   }
 }
 
-async function readDetails(source: Source, devices: readonly Device[], names: readonly string[]): Promise<void> {
+async function readDetails(source: Source, devices: readonly Device[]): Promise<void> {
   const pids = new Set<number>();
   await attempt(source.system());
   await Promise.all(devices.map((device) => readResources(source, device, pids)));
   const threads = await source.processes(pids, true);
   await source.processes([...threads.values()].flatMap(({ tgid }) => tgid ?? []), true);
-  for (const name of names) await attempt(source.sysfs(name, "gids"));
 }
 
 export class Survey {
   readonly #source: Source;
   readonly #detailMilliseconds: number;
   #detailsDue = -Infinity;
+  #gidsDue = -Infinity;
   #lastDevices = "";
 
-  /** Resources, their owners and GIDs are read every `detailSeconds`, and when the devices change. */
+  /** Resources and their owners are read every `detailSeconds`, and when the devices change. */
   constructor(source: Source, detailSeconds: number) {
     this.#source = source;
     this.#detailMilliseconds = detailSeconds * 1000;
@@ -61,7 +64,7 @@ export class Survey {
 
   /** Makes the next sample a full one. */
   restart(): void {
-    this.#detailsDue = -Infinity;
+    this.#detailsDue = this.#gidsDue = -Infinity;
   }
 
   /** `seconds` is the time between samples. */
@@ -74,9 +77,13 @@ export class Survey {
       ...names.map((name) => readSysfs(source, name)),
     ]);
     const present = JSON.stringify([devices.map(({ index }) => index), names]);
-    if (present === this.#lastDevices && clock + seconds * 500 < this.#detailsDue) return;
+    if (present !== this.#lastDevices) this.restart();
     this.#lastDevices = present;
+    if (clock + seconds * 500 < this.#detailsDue) return;
     this.#detailsDue = clock + this.#detailMilliseconds;
-    await readDetails(source, devices, names);
+    await readDetails(source, devices);
+    if (clock < this.#gidsDue) return;
+    this.#gidsDue = clock + GID_MILLISECONDS;
+    for (const name of names) await attempt(source.sysfs(name, "gids"));
   }
 }

@@ -50,13 +50,13 @@ export class HostState {
     return folder;
   }
 
-  #addSysfs({ device, part, files, changed, removed }: SysfsNote, stamp: Stamp): void {
+  #addSysfs({ device, part, took, files, changed, removed }: SysfsNote, stamp: Stamp): void {
     const { parts, owner } = this.#folder(device);
     let value = files ?? parts.get(part)?.value;
     if (!value) return;
     if (changed || removed) value = { ...value, ...changed };
     for (const path of removed ?? []) delete value[path];
-    const reading = { ...stamp, value };
+    const reading = { ...stamp, value, took };
     parts.set(part, reading);
     owner?.sysfs.set(part, reading);
   }

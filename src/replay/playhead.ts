@@ -44,7 +44,9 @@ export class Playhead {
   /** Applies the entry that `peek` has shown. */
   step(): void {
     const entry = this.reader.take();
-    if (entry.stamp.clock >= this.now.clock) this.now = entry.stamp;
+    // The mark at the end of a sample is written after the live command has looked at the time.
+    const isMark = entry.type === "note" && entry.note.sample !== undefined;
+    if (!isMark && entry.stamp.clock >= this.now.clock) this.now = entry.stamp;
     if (entry.type === "exchange") this.kernel.addExchange(entry.exchange, entry.question, entry.stamp);
     else if (entry.type === "note") this.host.addNote(entry.note, entry.stamp);
     else if (entry.type === "perf") this.perfSamples.set(entry.subject, { ...entry.stamp, value: entry.sample });

@@ -10,6 +10,8 @@ export interface Stamp {
 
 export interface Reading<Value> extends Stamp {
   value: Value;
+  /** For sysfs, whose files are read one after another: how many milliseconds before the stamp that began. */
+  took?: number;
 }
 
 export interface HostInfo {

@@ -10,6 +10,10 @@ import { withTree, writeFiles } from "./tree.ts";
 const test = suite("sysfs and /proc");
 withTree(test);
 
+const hosts = [];
+const open = (sysfs) => hosts[hosts.push(openHost({ sysfs })) - 1];
+test.after.each(() => Promise.all(hosts.splice(0).map((host) => host.close())));
+
 const read = async (host, part, name = "rxe0") => (await host.sysfs(name, part)).value;
 
 test("info has the link targets, the netdev and its MTU", async ({ sysfs, device }) => {
@@ -22,7 +26,7 @@ test("info has the link targets, the netdev and its MTU", async ({ sysfs, device
   rmSync(`${device}/parent`);
   symlinkSync(`${sysfs}/pci/0000:3b:00.0`, `${device}/device`);
   symlinkSync("../../drivers/mlx5_core", `${device}/device/driver`);
-  const files = await read(openHost({ sysfs }), "info");
+  const files = await read(open(sysfs), "info");
   const wanted = ["device", "device/driver", "device/numa_node", "ports/1/netdev", "ports/1/netdev_mtu", "node_desc"];
   assert.equal(wanted.map((path) => files[path]), ["0000:3b:00.0", "mlx5_core", "1", "ib0", "2044", "a\\xff"]);
 });
@@ -34,18 +38,23 @@ test("only the GID slots in use are kept, across gaps", async ({ sysfs, device }
     "gids/10": `${gid}\n`,
     "gid_attrs/types/10": "RoCE v2\n",
   });
-  assert.equal(await read(openHost({ sysfs }), "gids"), { "ports/1/gids/10": gid, "ports/1/gid_attrs/types/10": "RoCE v2" });
+  assert.equal(await read(open(sysfs), "gids"), { "ports/1/gids/10": gid, "ports/1/gid_attrs/types/10": "RoCE v2" });
 });
 
 test("counters include the whole device's and an old kernel's", async ({ sysfs, device }) => {
   writeFiles(device, { "hw_counters/cmds": "3\n", "rxe0/2/cm_rx_msgs/rej": "4\n", "diag_counters/clear_diag": "" });
-  const files = await read(openHost({ sysfs }), "counters");
-  const wanted = ["hw_counters/cmds", "ports/2/cm_rx_msgs/rej", "ports/1/counters/link_downed", "diag_counters/clear_diag"];
+  const files = await read(open(sysfs), "counters");
+  const wanted = [
+    "hw_counters/cmds",
+    "ports/2/cm_rx_msgs/rej",
+    "ports/1/counters/link_downed",
+    "diag_counters/clear_diag",
+  ];
   assert.equal(wanted.map((path) => files[path]), ["3", "4", "255", undefined]);
 });
 
 test("a counter that fails is not read again at once", async ({ sysfs, device }) => {
-  const host = openHost({ sysfs }), path = "ports/1/counters/broken";
+  const host = open(sysfs), path = "ports/1/counters/broken";
   mkdirSync(`${device}/${path}`);
   assert.equal((await read(host, "counters"))[path], { error: "EISDIR" });
   rmSync(`${device}/${path}`, { recursive: true });
@@ -56,7 +65,7 @@ test("a counter that fails is not read again at once", async ({ sysfs, device })
 
 test("a file that hangs costs only itself, is not opened twice, and comes back", async ({ sysfs, device }) => {
   cpSync(device, `${device}-other`, { recursive: true });
-  const host = openHost({ sysfs }), path = "ports/1/counters/hangs", order = [];
+  const host = open(sysfs), path = "ports/1/counters/hangs", order = [];
   execFileSync("mkfifo", [`${device}/${path}`]);
   const names = ["rxe0", "rxe0", "rxe0-other"];
   const [files] = await Promise.all(names.map((name) => read(host, "counters", name).finally(() => order.push(name))));
@@ -71,8 +80,20 @@ test("a file that hangs costs only itself, is not opened twice, and comes back",
   assert.is(value, "2");
 });
 
+test("a file that starts to hang after many readings costs only itself too", async ({ sysfs, device }) => {
+  cpSync(device, `${device}-other`, { recursive: true });
+  const host = open(sysfs), path = "ports/1/counters/link_downed";
+  const readBoth = () => Promise.all(["rxe0", "rxe0-other"].map((name) => read(host, "counters", name)));
+  const [before] = await readBoth();
+  for (const end = Date.now() + 500; Date.now() < end;) assert.equal(await readBoth(), [before, before]);
+  rmSync(`${device}/${path}`);
+  execFileSync("mkfifo", [`${device}/${path}`]);
+  for (let i = 0; i < 3; i++) assert.equal(await readBoth(), [{ ...before, [path]: { error: "ETIMEDOUT" } }, before]);
+  writeFileSync(`${device}/${path}`, "1");
+});
+
 test("a copy of sysfs is never joined with this kernel's netlink", async ({ sysfs }) => {
-  const host = openHost({ sysfs });
+  const host = open(sysfs);
   assert.match((await failureOf(host.devices())).message, "A copy of sysfs has no netlink");
   assert.is(await host.watchEvents(), false);
   assert.is((await failureOf(host.sysfs("gone", "info"))).code, "not_found");

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { Options } from "../../cli/command.ts";
+import { withSource } from "../../cli/source.ts";
 import { withTree } from "../linux/tree.ts";
 import { cli, startCli } from "../support/cli.ts";
 
@@ -12,7 +14,7 @@ const infoFrom = async (path) => (await cli(["info", "--from", path])).stdout;
 
 test("a recording answers as the tree did, and only its owner can read it", async ({ sysfs, folder }) => {
   const path = `${folder}/a.pcapng`;
-  assert.is((await cli(["record", path, "--sysfs", sysfs, "--duration", "30ms", ...QUICKLY])).code, 0);
+  assert.is((await cli(["record", path, "--sysfs", sysfs, "--duration", "0"])).code, 0);
   assert.is(statSync(path).mode & 0o777, 0o600);
   for (const command of ["info", "counters"]) {
     const { stdout } = await cli([command, "--sysfs", sysfs]);
@@ -21,11 +23,19 @@ test("a recording answers as the tree did, and only its owner can read it", asyn
   }
 });
 
-test("--write replays to the same rates", async ({ sysfs, folder }) => {
-  const command = ["counters", "--count", "3", "-j", "--interval", "0.1"], path = `${folder}/a.pcapng`;
-  const live = await cli([...command, "--sysfs", sysfs, "--write", path]);
-  assert.is(live.code, 0);
-  assert.is((await cli([...command, "--from", path, "--interval", "0.01"])).stdout, live.stdout);
+test("--write keeps each reading with its times", async ({ sysfs, device, folder }) => {
+  const path = `${folder}/a.pcapng`;
+  const readThrice = async (source) => {
+    const readings = [];
+    do {
+      writeFileSync(`${device}/ports/1/counters/port_rcv_data`, `${readings.length}`);
+      readings.push(await source.sysfs("rxe0", "counters"));
+    } while (readings.length < 3 && await source.advance(0));
+    return readings;
+  };
+  const run = (...given) => withSource({ io: {}, options: new Options(given) }, "start", readThrice);
+  const live = await run({ name: "sysfs", value: sysfs }, { name: "write", value: path });
+  assert.equal(await run({ name: "from", value: path }), live);
 });
 
 test("--write - leaves standard output to the capture", async ({ sysfs }) => {

@@ -53,14 +53,14 @@ test("a clock that is set changes the times shown, but not the time between samp
 
 test("changes to sysfs replay to the same files", async () => {
   const random = seeded(3), { recorder, at, bytes } = recording(), written = [];
-  const values = ["0", "1", "", "a\"\n", { error: "EINVAL" }, { error: "EIO" }];
+  const values = ["0", "1", "", 'a"\n', { error: "EINVAL" }, { error: "EIO" }];
   for (let second = 0; second < 200; second++) {
     const names = ["a", "b"].filter(() => random.chance(0.9)), sample = {};
     recorder.sysfsDevices(at(second), names);
     for (const name of names) {
       const paths = ["x", "y", "constructor", "ports/1/z"].filter(() => random.chance(0.8));
       sample[name] = Object.fromEntries(paths.map((path) => [path, random.pick(values)]));
-      recorder.sysfs(at(second), name, "counters", sample[name]);
+      recorder.sysfs(name, "counters", { ...at(second), value: sample[name] });
     }
     recorder.endSample(at(second), at(second).clock);
     written.push(sample);
@@ -71,7 +71,8 @@ test("changes to sysfs replay to the same files", async () => {
     for (const name of await replay.sysfsDevices()) sample[name] = (await replay.sysfs(name, "counters")).value;
     read.push(sample);
   } while (await replay.advance(0));
-  const sorted = (samples) => samples.map((sample) => Object.entries(sample).map(([name, files]) => [name, Object.entries(files).sort()]));
+  const sorted = (samples) =>
+    samples.map((sample) => Object.entries(sample).map(([name, files]) => [name, Object.entries(files).sort()]));
   assert.equal(sorted(read), sorted(written));
 });
 
@@ -84,7 +85,10 @@ test("a device's sysfs files follow a rename, and go with the device", async () 
   const renamed = await replayOf(start, event("RENAME", { dev_index: 0, dev_name: "b" }));
   assert.equal([await renamed.sysfsDevices(), (await renamed.sysfs("b", "info")).value], [["b"], { fw_ver: "1" }]);
   const replaced = await replayOf(start, devices("", "a"));
-  assert.equal([await replaced.sysfsDevices(), (await failureOf(replaced.sysfs("a", "info"))).code], [[], "not_recorded"]);
+  assert.equal([await replaced.sysfsDevices(), (await failureOf(replaced.sysfs("a", "info"))).code], [
+    [],
+    "not_recorded",
+  ]);
 });
 
 test("processes are written once, and forgotten when they are no longer asked about", async () => {

@@ -14,7 +14,9 @@ const untimed = (list) => list.map((message) => ({ ...message, time: null }));
 
 function dump(bytes) {
   const rows = toHex(bytes).match(/.{1,32}/g).map((row) => row.replace(/../g, "$& ").replace(/^.{24}/, "$& "));
-  return rows.map((row, i) => ` | ${(16 * i).toString(16).padStart(5, "0")}  ${row.padEnd(50)}ab cd ef 01 23 4 |`).join("\n");
+  return rows.map((row, i) => ` | ${(16 * i).toString(16).padStart(5, "0")}  ${row.padEnd(50)}ab cd ef 01 23 4 |`).join(
+    "\n",
+  );
 }
 
 test("a log as people save it gives the same messages", async () => {

@@ -32,7 +32,9 @@ test("a repeated row shows once, but each port has its own QP 1", async () => {
 test("a port's dump speaks only for its port", async () => {
   const alone = await replayOf(devices("a"), qpDump([qp(5)], { port_index: 1 }));
   assert.equal(await numbers(alone, { port: 1 }), [5]);
-  for (const query of [{}, { port: 2 }, { port: null }]) assert.is((await failureOf(rows(alone, query))).code, "not_recorded");
+  for (const query of [{}, { port: 2 }, { port: null }]) {
+    assert.is((await failureOf(rows(alone, query))).code, "not_recorded");
+  }
   const later = await replayOf(devices("a"), qpDump([qp(4), qp(6, 2), qp(7, 0)]), qpDump([qp(5)], { port_index: 1 }));
   assert.equal(await numbers(later), [7, 5, 6]);
 });
@@ -85,7 +87,9 @@ test("raw rows answer only the question that they were asked for", async () => {
   const bytes = async (query) => (await rows(replay, { raw: true, ...query })).map((row) => row.res_raw[0]);
   assert.equal(await bytes({}), [1, 1, 2]);
   assert.equal(await bytes({ port: 1 }), [1, 1]);
-  for (const query of [{ port: 2 }, { port: 1, id: 3 }]) assert.is((await failureOf(bytes(query))).code, "not_recorded");
+  for (const query of [{ port: 2 }, { port: 1, id: 3 }]) {
+    assert.is((await failureOf(bytes(query))).code, "not_recorded");
+  }
 });
 
 test("a recorded error names the operation, the device and the cause, until a dump succeeds", async () => {
@@ -105,7 +109,11 @@ test("interleaved dumps with one sequence number are paired by socket and device
   const a = qpDump([qp(4), qp(5)], {}, { port_id: 1 }), b = qpDump([qp(6)], { dev_index: 1 }, { port_id: 2 });
   const empty = exchange("RES_MR_GET", { dev_index: 0 }, [], { dump: true, port_id: 3 });
   const replay = await replayOf(devices("a", "b"), a[0], b[0], empty[0], b[1], a[1], empty[1], b[2], a[2], a[3]);
-  assert.equal([await numbers(replay), await numbers(replay, {}, "qp", 1), await rows(replay, {}, "mr")], [[4, 5], [6], []]);
+  assert.equal([await numbers(replay), await numbers(replay, {}, "qp", 1), await rows(replay, {}, "mr")], [
+    [4, 5],
+    [6],
+    [],
+  ]);
   assert.equal(replay.remarks(), []);
 });
 

@@ -45,7 +45,10 @@ test("changes count where the kernel accepted them", async () => {
 
 test("a port follows its netdev's events", async () => {
   const link = { dev_index: 0, port_index: 1 };
-  const before = [devices("a"), exchange("PORT_GET", link, [{ ...link, port_state: "ACTIVE", ndev_index: 3, ndev_name: "eth0" }])];
+  const before = [
+    devices("a"),
+    exchange("PORT_GET", link, [{ ...link, port_state: "ACTIVE", ndev_index: 3, ndev_name: "eth0" }]),
+  ];
   const netdevAfter = async (...events) => {
     const replay = await replayOf(before, events);
     return (await replay.port((await replay.devices())[0], 1)).value.ndev_name;

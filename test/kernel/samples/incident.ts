@@ -18,12 +18,12 @@ function joinJob(job: number, pid: number): void {
 async function startWrites(from: Link, to: Link, port: number): Promise<guest.Background> {
   const argv = (link: Link) =>
     beside(link, [
-      ...["ib_write_bw", "-d", link.device, "-p", `${port}`, "-x", "1", "-s", "65536", "-t", "2", "-u", "15"],
+      ...["ib_write_bw", "-d", link.device, "-p", `${port}`, "-x", "1", "-s", "32768", "-t", "4", "-u", "15"],
       ...["-F", "--run_infinitely"],
     ]);
-  const server = start(argv(to));
+  const server = start(["chrt", "--idle", "0", ...argv(to)]);
   await waitFor("ib_write_bw to listen", () => guest.output(beside(to, ["ss", "-Hltn", `sport = ${port}`])));
-  const client = start(["nice", ...argv(from), to.address]);
+  const client = start(["chrt", "--idle", "0", ...argv(from), to.address]);
   for (const { pid } of [server, client]) joinJob(4241, pid);
   return client;
 }
@@ -35,28 +35,28 @@ function shape(link: Link, netem: string): void {
 sh(`hostname node07; mkdir -p ${JOBS}
   for group in /sys/fs/cgroup /sys/fs/cgroup/system.slice ${JOBS}; do echo +rdma > $group/cgroup.subtree_control; done`);
 const { near, far } = guest.twoHosts();
-shape(near, "rate 24mbit");
+shape(near, "rate 6mbit");
 await hold(far, `name storage-agent pds 1 mrs 2 4194304 srq 2 listen ${far.address} 4420`);
 joinJob(4241, (await hold(near, "name all_reduce_perf mrs 3 16777216 qps 3 rc rts qps 1 rc err")).pid);
 const writer = await startWrites(near, far, 18515);
 
-const options = ["--interval", "0.5", "--resource-interval", "2", "--duration", "40"];
+const options = ["--interval", "0.5", "--resource-interval", "3", "--duration", "40"];
 const recorder = guest.startRdmamon(["record", FILE, ...options]);
-await waitFor("the first sample", () => existsSync(FILE) && Deno.statSync(FILE).size > 20_000, 120);
+await waitFor("the first sample", () => existsSync(FILE) && Deno.readTextFileSync(FILE).includes('"sample"'), 120);
 const begin = Date.now(), at = (second: number) => sleep(Math.max(0, begin + second * 1000 - Date.now()));
 
 Deno.mkdirSync(`${JOBS}/job_4242/step_0`, { recursive: true });
 Deno.writeTextFileSync(`${JOBS}/job_4242/rdma.max`, `${near.device} hca_object=160`);
 const inJob = ["sh", "-c", `echo $$ > ${JOBS}/job_4242/step_0/cgroup.procs; exec "$@"`, "-"];
 start([...inJob, "hold", near.device, ..."name train.py mrs 2 8388608 leak 4".split(" ")]);
-for (const [second, netem] of [[3, "rate 32mbit"], [6, "rate 16mbit"], [9, "rate 28mbit"]] as const) {
+for (const [second, netem] of [[3, "rate 8mbit"], [6, "rate 4mbit"], [9, "rate 7mbit"]] as const) {
   await at(second);
   shape(near, netem);
 }
 await at(13);
-shape(near, "rate 28mbit loss 3%");
+shape(near, "rate 7mbit loss 3%");
 await at(21);
-shape(near, "rate 28mbit");
+shape(near, "rate 7mbit");
 await at(25);
 writer.signal("SIGSTOP");
 await at(26);
@@ -68,7 +68,7 @@ writer.signal("SIGCONT");
 await at(32);
 guest.rdma("dev", "set", far.device, "name", "storage0");
 await at(35);
-shape(near, "rate 20mbit");
+shape(near, "rate 5mbit");
 
 const { code, stderr } = await recorder.wait();
 if (code !== 0) throw new Error(stderr);
