@@ -18,6 +18,7 @@ interface Pending extends Exchange {
   /** The socket, known from the first reply. */
   portId?: number;
   wantsAck: boolean;
+  isImplied?: boolean;
   /** Only the acknowledgement is still to come. */
   isAnswered?: boolean;
 }
@@ -68,10 +69,15 @@ export class Pairing {
     this.#emit = emit;
   }
 
-  add(message: NldevMessage): void {
-    if (message.direction === "request") return this.#open(message);
+  /** For a reply, returns the request that it answers, if that is in the capture. */
+  add(message: NldevMessage): Request | undefined {
+    if (message.direction === "request") return void this.#open(message);
     const pending = this.#find(message) ?? this.#adopt(message);
-    if (!pending) return;
+    if (pending) this.#answer(pending, message);
+    return pending?.isImplied ? undefined : pending?.request;
+  }
+
+  #answer(pending: Pending, message: NldevMessage): void {
     pending.portId = message.port_id;
     if (message.error) pending.isComplete = false;
     if (message.command === "DONE" || message.command === "ERROR") return this.#end(pending, message);
@@ -108,7 +114,14 @@ export class Pairing {
   #adopt(message: NldevMessage): Pending | undefined {
     const request = impliedRequest(message);
     return request &&
-      this.#push({ seq: message.seq, request, replies: [], isComplete: !request.isDump, wantsAck: true });
+      this.#push({
+        seq: message.seq,
+        request,
+        replies: [],
+        isComplete: !request.isDump,
+        wantsAck: true,
+        isImplied: true,
+      });
   }
 
   #end(pending: Pending, { errno, extended_ack }: NldevMessage): void {
