@@ -14,7 +14,8 @@ export interface DeviceUsage extends Stamp {
   failures: Partial<Record<OwnedKind, RdmamonError>>;
 }
 
-async function readProcesses(source: Source, rows: ResourceRows): Promise<Map<number, ProcessInfo>> {
+/** The processes that `rows` name, and for each thread among them its process too. */
+export async function readProcesses(source: Source, rows: ResourceRows): Promise<Map<number, ProcessInfo>> {
   const threads = new Set<number>();
   for (const list of Object.values(rows)) for (const { res_pid } of list) if (res_pid) threads.add(res_pid);
   const known = await source.processes(threads, true);

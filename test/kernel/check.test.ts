@@ -1,0 +1,120 @@
+import * as assert from "uvu/assert";
+import { cli, startCli } from "../support/cli.ts";
+import * as guest from "./support/mod.ts";
+import { hold, kernel, kernelSuite, olderThan, run, sh, sleep, softRoce, twoHosts, waitFor } from "./support/mod.ts";
+
+const test = kernelSuite("check");
+test.after.each(guest.resetScene);
+const onlyNewest = { skip: kernel !== "newest" && "one kernel is enough" };
+const needsTwoHosts = { skip: olderThan("7.3") && "Soft-RoCE works only in the first network namespace" };
+
+function parse({ code, stdout, stderr }) {
+  assert.is(stderr, "");
+  const report = JSON.parse(stdout), alarms = report.findings.filter(({ severity }) => severity !== "note");
+  return { ...report, code, alarms, stdout, find: (kind) => report.findings.find((each) => each.kind === kind) };
+}
+
+const check = async (...args: string[]) => parse(await cli(["check", "-j", "--window", "0.3", ...args]));
+
+/** A window that holds all of `action`. The file that the check writes tells when it has taken a sample. */
+async function checkDuring(action: () => unknown) {
+  const path = "/tmp/check.pcapng",
+    running = startCli(["check", "-j", "--window", "5m", "--write", path, "--overwrite"]);
+  const size = () => Deno.statSync(path).size;
+  const samples = async (count: number) => {
+    while (count-- > 0) {
+      const before = size();
+      await waitFor("a sample", () => size() > before);
+      await sleep(50);
+    }
+  };
+  Deno.writeTextFileSync(path, "");
+  await samples(2);
+  await action();
+  await samples(2);
+  running.interrupt();
+  const live = parse(await running.done), replayed = parse(await cli(["check", "-j", "--from", path]));
+  const verdicts = ({ alarms }) => alarms.map(({ severity, kind, device }) => `${severity} ${kind} ${device}`);
+  assert.equal(verdicts(replayed), verdicts(live));
+  return live;
+}
+
+test("with no device there is nothing to measure", async () => {
+  const { code, stdout } = await cli(["check", "--window", "0.1"]);
+  assert.is(code, 3);
+  assert.match(stdout, "RDMA UNKNOWN: There is no RDMA port to check.");
+});
+
+test("a flap is critical, and once it is over, no longer", async () => {
+  const link = softRoce();
+  const { code, alarms, stdout } = await checkDuring(() => guest.flap(link, 2));
+  assert.equal([code, alarms.map(({ kind, device }) => [kind, device])], [2, [["flap", "rxe0"]]], stdout);
+  assert.match(alarms[0].evidence[0], /^link_downed rose by [1-9]/);
+  assert.is((await check()).code, 0);
+});
+
+test("a port that is down raises an alarm only if it is expected", async () => {
+  softRoce();
+  sh(`ip link set ${softRoce().netdev} down`);
+  await waitFor("the port to go down", () => guest.rdma("link").includes("DOWN"));
+  assert.is((await check()).code, 0);
+  assert.is((await check("--expect-ports", "rxe0")).code, 0);
+  const { code, alarms } = await check("--expect-ports", "rxe0,rxe1/1", "--expect-rate", "400");
+  assert.equal([code, alarms.map(({ kind, device }) => `${kind} ${device}`)], [2, [
+    "port_down rxe1",
+    "port_slow rxe0",
+  ]]);
+}, onlyNewest);
+
+test("traffic on a healthy link is OK, and the same under packet loss is not", async () => {
+  const { near, far } = twoHosts();
+  const healthy = await checkDuring(() => guest.writeTraffic(near, far));
+  assert.equal([healthy.code, healthy.alarms], [0, []], healthy.stdout);
+  guest.setLoss(near, 5);
+  const lossy = await checkDuring(() => guest.writeTraffic(near, far));
+  const loss = lossy.alarms.find(({ kind, device }) => kind === "loss" && device === far.device);
+  assert.ok(lossy.code > 0 && loss, lossy.stdout);
+  assert.match(loss.evidence.join(), /out_of_seq_request rose by \d+/);
+}, needsTwoHosts);
+
+test("a connect to a port where nothing listens is found", async () => {
+  const link = softRoce();
+  const { code, find, stdout } = await checkDuring(() =>
+    run(["rping", "-c", "-a", link.address, "-p", "9", "-C", "1"])
+  );
+  assert.is(code, 1, stdout);
+  assert.match(find("failed_connect").evidence.join(), "cm_rx_msgs/rej rose by 1");
+}, onlyNewest);
+
+test("a QP in error is found with its owner", async () => {
+  const { pid } = await hold(softRoce(), "name trainer qps 2 rc err qps 1 rc rts");
+  const { code, alarms } = await check();
+  assert.equal([code, alarms.map(({ summary }) => summary)], [1, ["2 QPs are in the error state."]]);
+  assert.match(alarms[0].evidence[0], `trainer (pid ${pid}) has 2`);
+}, onlyNewest);
+
+test("a cgroup near its limit is found, far below the device's", async () => {
+  const link = softRoce(), folder = "/sys/fs/cgroup/limited";
+  sh(`echo +rdma > /sys/fs/cgroup/cgroup.subtree_control; mkdir -p ${folder}
+    echo "${link.device} hca_object=20" > ${folder}/rdma.max`);
+  const script = `echo $$ > ${folder}/cgroup.procs; exec hold ${link.device} name trainer qps 16 rc init`;
+  await guest.start(["sh", "-ec", script]).waitForLine("ready");
+  const { code, alarms, stdout } = await check();
+  assert.equal([code, alarms.length], [1, 1], stdout);
+  assert.is(alarms[0].summary, "The cgroup /limited uses 90.0% of its RDMA objects.");
+  assert.match(alarms[0].evidence.join(), /^18 of 20 .*trainer/);
+}, onlyNewest);
+
+test("a rename, and a device removed and added again, are no fault", async () => {
+  const link = softRoce();
+  await guest.rping(link);
+  const { code, find, stdout } = await checkDuring(async () => {
+    guest.rdma("dev", "set", link.device, "name", "uplink");
+    await sleep(1200);
+    sh(`rdma link delete uplink; rdma link add ${link.device} type rxe netdev ${link.netdev}`);
+  });
+  assert.is(code, 0, stdout);
+  assert.ok(find("device_change"));
+}, onlyNewest);
+
+test.run();
