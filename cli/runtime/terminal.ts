@@ -24,9 +24,13 @@ function openKeyboard(): ReadStream | undefined {
   }
 }
 
+const HAS_JOB_CONTROL = process.platform !== "win32";
+
 export class Terminal {
   readonly #output: Output;
   readonly #keyboard: ReadStream | undefined = openKeyboard();
+  readonly #onStopSignal = (): void => this.#stop(process.pid);
+  #handlers: TerminalHandlers | undefined;
   #listeners: [string, () => void][] = [];
   #isTaken = false;
 
@@ -35,22 +39,11 @@ export class Terminal {
   }
 
   open(handlers: TerminalHandlers): void {
-    const resume = (): void => {
-      this.#take();
-      handlers.redraw();
-    };
-    const stop = (): void => {
-      this.#giveBack();
-      process.kill(process.pid, "SIGSTOP");
-    };
-    const signals: [string, () => void][] = [["SIGTSTP", stop], ["SIGCONT", resume], ["SIGQUIT", handlers.quit]];
-    this.#listeners = [
-      ["exit", () => this.#giveBack()],
-      ["SIGWINCH", () => setTimeout(handlers.redraw)],
-      ...process.platform === "win32" ? [] : signals,
-    ];
+    this.#handlers = handlers;
     // The size is followed from the first time that it is asked for.
     this.size();
+    this.#listeners = [["exit", () => this.#giveBack()], ["SIGWINCH", () => setTimeout(handlers.redraw)]];
+    if (HAS_JOB_CONTROL) this.#listeners.push(["SIGCONT", () => this.#resume()], ["SIGQUIT", handlers.quit]);
     for (const [event, listener] of this.#listeners) process.on(event, listener);
     this.#keyboard?.setEncoding("utf8").on("data", handlers.input).on("end", handlers.quit).on("error", handlers.quit);
     this.#take();
@@ -66,20 +59,38 @@ export class Terminal {
 
   /** Ctrl-Z, which raw mode delivers as a key. The whole group stops, so that a wrapper such as `deno task` does too. */
   suspend(): void {
-    if (process.platform === "win32") return;
-    this.#giveBack();
-    process.kill(0, "SIGTSTP");
+    if (HAS_JOB_CONTROL) this.#stop(0);
   }
 
   close(): void {
-    for (const [event, listener] of this.#listeners) process.off(event, listener);
+    this.#handlers = undefined;
     this.#giveBack();
+    for (const [event, listener] of this.#listeners) process.off(event, listener);
     this.#keyboard?.pause();
   }
 
+  #stop(pid: number): void {
+    this.#giveBack();
+    process.kill(pid, "SIGTSTP");
+    // Where no shell could continue it, as under `ssh -t`, the kernel ignores the signal.
+    setTimeout(() => this.#resume(), 200);
+  }
+
+  #resume(): void {
+    if (!this.#handlers) return;
+    try {
+      this.#take();
+      this.#handlers.redraw();
+    } catch {
+      // The terminal hung up meanwhile.
+      this.#handlers.quit();
+    }
+  }
+
   #take(): void {
-    // A shell that saw this process stop has put back its own settings, which the stream does not know.
+    // After SIGSTOP the shell has put back its own settings, which the stream does not know.
     if (this.#isTaken) this.#keyboard?.setRawMode(false);
+    else if (HAS_JOB_CONTROL) process.on("SIGTSTP", this.#onStopSignal);
     this.#isTaken = true;
     this.#keyboard?.setRawMode(true);
     this.#output.write(ENTER);
@@ -88,6 +99,7 @@ export class Terminal {
   #giveBack(): void {
     if (!this.#isTaken) return;
     this.#isTaken = false;
+    if (HAS_JOB_CONTROL) process.off("SIGTSTP", this.#onStopSignal);
     try {
       this.#keyboard?.setRawMode(false);
       this.#output.write(LEAVE);

@@ -20,6 +20,7 @@ export function parseExpectedRate(text: string): number {
   const [, number, prefix = "g"] = /^(\d+(?:\.\d+)?)\s*(?:([mgt])(?:b(?:its?)?(?:\/s(?:ec)?|ps|e)?)?)?$/i
     .exec(text.trim()) ?? [];
   const bits = Number(number) * 1000 ** (2 + "mgt".indexOf(prefix.toLowerCase()));
-  if (bits > 0 && Number.isFinite(bits)) return bits / 8;
+  // GB/s would be bytes.
+  if (bits > 0 && !/B(\/s|ps)/.test(text) && Number.isFinite(bits)) return bits / 8;
   throw new RdmamonError("invalid", `--expect-rate: "${text}" is not a speed. Write it in Gb/s, like 400 or 400G.`);
 }

@@ -28,6 +28,9 @@ const UNITS: Readonly<Record<string, Limit["per"]>> = {
 } as const;
 const RULE = /^(.+?)(?:[\s=:,;]+(warn(?:ing)?|crit(?:ical)?)[\s=:,;]+(.+)|[\s=:,;]+(off))$/i;
 const LIMIT = /^(?:>|over)?\s*(\d+(?:\.\d+)?(?:e\+?\d+)?|\.\d+)\s*(?:(%)|(?:\/|per\s)\s*([a-z]+))?$/;
+const HEADINGS = /^name\W+level\W+limit$/i;
+/** No rule is as long as this, and the patterns above are slow on lines that are much longer. */
+const LONGEST_LINE = 200;
 
 /** By name in lower case. A few counters differ only in case between drivers. */
 function knownNames(): Map<string, string[]> {
@@ -71,7 +74,13 @@ function parseLimit(written: string, name: string): Limit | "off" {
   return per ? { over, per } : { over };
 }
 
-function parseLine(line: string, source: string, known: ReadonlyMap<string, string[]>): Threshold[] {
+function parseLine(text: string, source: string, known: ReadonlyMap<string, string[]>): Threshold[] {
+  if (text.length > LONGEST_LINE) {
+    throw new LineFault("it is too long for a threshold. Check that this is the right file.");
+  }
+  // A spreadsheet leaves empty cells.
+  const line = text.replace(/[ ,;]+$/, "");
+  if (line === "" || HEADINGS.test(line)) return [];
   const [, written, level, limit = "off"] = RULE.exec(line) ?? [];
   if (!written) {
     throw new LineFault(`"${line.slice(0, 60)}" is not NAME warning LIMIT, NAME critical LIMIT or NAME off.`);
@@ -82,18 +91,14 @@ function parseLine(line: string, source: string, known: ReadonlyMap<string, stri
   );
 }
 
-/** No rule is as long as this, and the patterns above are slow on lines that are much longer. */
-const LONGEST_LINE = 200;
-
 /** The defaults, overridden by the lines of `text`. `path` names the file in errors and findings. */
 export function parseThresholds(text: string, path: string): Threshold[] {
   const known = knownNames(), rules = new Map<string, Threshold>();
   const keyOf = ({ name, level }: Threshold): string => `${level} ${name}`;
   text.split(/\r\n?|\n/).forEach((raw, i) => {
-    const line = raw.split("#")[0].replace(/["\u201c\u201d]/g, "").replace(/\s+/g, " ").slice(0, LONGEST_LINE)
-      .replace(/^ |[ ,;]+$/g, "");
+    const line = raw.split("#")[0].replace(/["\u201c\u201d]/g, "").replace(/\s+/g, " ").trim();
     try {
-      for (const rule of line ? parseLine(line, `${path}:${i + 1}`, known) : []) {
+      for (const rule of parseLine(line, `${path}:${i + 1}`, known)) {
         const earlier = rules.get(keyOf(rule));
         if (earlier && JSON.stringify(earlier.limit) !== JSON.stringify(rule.limit)) {
           throw new LineFault(`${rule.name} already has another ${rule.level} limit at ${earlier.source}. Keep one.`);

@@ -18,21 +18,18 @@ const check = async (...args: string[]) => parse(await cli(["check", "-j", "--wi
 
 /** A window that holds all of `action`. The file that the check writes tells when it has taken a sample. */
 async function checkDuring(action: () => unknown) {
-  const path = "/tmp/check.pcapng",
-    running = startCli(["check", "-j", "--window", "5m", "--write", path, "--overwrite"]);
-  const size = () => Deno.statSync(path).size;
-  const samples = async (count: number) => {
-    while (count-- > 0) {
-      const before = size();
-      await waitFor("a sample", () => size() > before);
-      await sleep(50);
-    }
-  };
+  const path = "/tmp/check.pcapng";
   Deno.writeTextFileSync(path, "");
-  await samples(2);
-  await action();
-  await samples(2);
-  running.interrupt();
+  const running = startCli(["check", "-j", "--window", "5m", "--write", path, "--overwrite"]);
+  const taken = () => Deno.readTextFileSync(path).split('"sample":').length;
+  const samples = (count: number, before = taken()) => waitFor("a sample", () => taken() >= before + count);
+  try {
+    await samples(1);
+    await action();
+    await samples(2);
+  } finally {
+    running.interrupt();
+  }
   const live = parse(await running.done), replayed = parse(await cli(["check", "-j", "--from", path]));
   const verdicts = ({ alarms }) => alarms.map(({ severity, kind, device }) => `${severity} ${kind} ${device}`);
   assert.equal(verdicts(replayed), verdicts(live));

@@ -53,10 +53,11 @@ test("a storm of renames and re-adds gives no false rate and leaks no descriptor
   await guest.rping(link);
   const before = descriptors(), { see, stop } = startTop();
   await see(/^rxe0\/1 /m);
-  const renames = "dev set rxe0 name other\ndev set other name rxe0\n".repeat(100);
-  const again = `link delete rxe0\nlink add rxe0 type rxe netdev ${link.netdev}\n`;
-  Deno.writeTextFileSync("/tmp/storm", `${(renames + again).repeat(3)}dev set rxe0 name calm\n`);
-  assert.is((await guest.start(["rdma", "-b", "/tmp/storm"]).wait()).code, 0);
+  // In a batch, `rdma` goes on knowing the device by its first name.
+  Deno.writeTextFileSync("/tmp/storm", "dev set rxe0 name one\ndev set rxe0 name other\n".repeat(100));
+  const round = `rdma -b /tmp/storm; rdma link delete other; rdma link add rxe0 type rxe netdev ${link.netdev}; `;
+  const storm = await guest.start(["sh", "-ec", `${round.repeat(3)}rdma dev set rxe0 name calm`]).wait();
+  assert.is(storm.code, 0, storm.stderr);
   await see(/^calm\/1 +dummy0 +ACTIVE .* 0 b\/s/m);
   const { code, stdout, stderr } = await stop();
   assert.equal([code, stderr], [0, ""]);
