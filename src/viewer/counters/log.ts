@@ -1,9 +1,12 @@
 // Every counter's course over a whole capture.
-import { type Growth, isExact } from "../../counters/growth.ts";
+import { type Growth, isExact, UNKNOWN } from "../../counters/growth.ts";
 import type { Change } from "../../counters/tracker.ts";
 import type { Category, Unit } from "../../counters/types.ts";
 import type { Range, Series } from "../widgets/time-chart.ts";
 import { Numbers } from "../worker/numbers.ts";
+
+/** The milliseconds by which the readings of one sample may differ. */
+const SKEW = 500;
 
 export interface CounterFacts extends Change {
   name: string;
@@ -13,6 +16,7 @@ export interface CounterFacts extends Change {
   value?: bigint;
   error?: string;
   saturated?: boolean;
+  supersededBy?: string;
   kind?: string;
 }
 
@@ -55,6 +59,11 @@ export class CounterLog {
     if (facts.last.status === "reset") this.resets.push(time);
     if (facts.saturated && wasSaturated) this.saturations.at(-1)![1] = time;
     else if (facts.saturated) this.saturations.push([time, time]);
+    // A total can change its source, and then the first rate from the new one covers less than the whole step.
+    const start = time - facts.last.seconds * 1000;
+    if (last >= 0 && facts.last.rate !== undefined && start > this.#times.get(last) + SKEW) {
+      this.#addStep(start, NaN, UNKNOWN);
+    }
     this.#addStep(time, this.isGauge ? Number(facts.value) : facts.last.rate ?? NaN, facts.last);
   }
 
@@ -62,7 +71,7 @@ export class CounterLog {
   window([start, end]: Range): Window {
     const window: Window = { isLowerBound: false };
     if (this.isGauge) return window;
-    const first = Math.max(1, this.#times.search(start));
+    const next = this.#times.search(start), first = Math.max(1, this.#times.get(next) === start ? next + 1 : next);
     let step = first;
     for (; step < this.#times.length && this.#times.get(step - 1) < end; step++) {
       const isInside = this.#times.get(step) <= end, amount = this.#amounts.get(step), rate = this.#values.get(step);

@@ -49,7 +49,9 @@ export class PortLog {
     }
     for (const counter of port.counters) {
       // A narrow twin that has stopped is still worth a mark: other tools read that one.
-      if (!counter.supersededBy || counter.saturated) this.#log(counter.id, timeOf(counter.clock), counter);
+      const hasStopped = counter.saturated || this.counters.get(counter.id)?.saturations.length;
+      if (counter.supersededBy && !hasStopped) this.counters.delete(counter.id);
+      else this.#log(counter.id, timeOf(counter.clock), counter);
     }
   }
 

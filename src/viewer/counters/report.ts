@@ -1,6 +1,8 @@
 // What the Counters view shows of some ports: the series of its charts, their marks, and its table.
 import { isTrouble, severityOf } from "../../counters/meanings.ts";
 import { formatBitRate, formatBytes, formatCount, formatPerSecond } from "../../text/units.ts";
+import { type Direction, DIRECTIONS } from "../../counters/types.ts";
+import { printable } from "../../text/escape.ts";
 import { plural } from "../../text/plural.ts";
 import type { Tone } from "../table.ts";
 import type { Mark, Range, Series } from "../widgets/time-chart.ts";
@@ -9,6 +11,7 @@ import type { CounterLog, Window } from "./log.ts";
 import type { PortLog } from "./port-log.ts";
 
 const MOST_SERIES = 8;
+const THROUGHPUT = new Map([["transmit_bytes", "sent"], ["receive_bytes", "received"]]);
 
 export interface CounterItem extends Window {
   port: PortLog;
@@ -19,21 +22,24 @@ export interface CounterItem extends Window {
 export interface ChartContents {
   series: Series[];
   note: string;
+  saturations: Mark[];
 }
 
 export interface CounterCharts {
   throughput: ChartContents;
   errors: ChartContents;
-  marks: Mark[];
+  resets: Mark[];
 }
 
 function isBadNews({ log, growth }: CounterItem): boolean {
   return isTrouble(log.facts.category) && !!growth;
 }
 
-/** What needs attention first: errors that grew, by severity; then what has stopped; then the rest as it came. */
+/** Errors that grew, by severity; then what has stopped; then the standard totals; then the rest as it came. */
 function rank(item: CounterItem): number {
-  return isBadNews(item) ? severityOf(item.log.facts.category) : item.log.facts.saturated ? 100 : 101;
+  const { category, saturated } = item.log.facts, total = DIRECTIONS.indexOf(item.id as Direction);
+  if (isBadNews(item)) return severityOf(category);
+  return saturated ? 100 : total >= 0 ? 200 + total : 300;
 }
 
 export function counterItems(ports: PortLog[], range: Range): CounterItem[] {
@@ -41,48 +47,41 @@ export function counterItems(ports: PortLog[], range: Range): CounterItem[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-function chart(items: CounterItem[], labelOf: (item: CounterItem) => string, whenEmpty: string): ChartContents {
-  const leftOut = items.length - MOST_SERIES;
-  return {
-    series: items.slice(0, MOST_SERIES).map((item) => item.log.series(labelOf(item))),
-    note: items.length === 0 ? whenEmpty : leftOut > 0 ? `and ${leftOut} more in the table` : "",
-  };
+export function saturationMarks({ port, log }: CounterItem): Mark[] {
+  const text = `${port.label}: ${log.facts.name} is saturated and counts no further`;
+  return log.saturations.map(([time, end]) => ({ kind: "saturated", time, end, tone: "critical", text }));
 }
 
-function marksOf({ label, counters }: PortLog): Mark[] {
-  const logs = [...counters.values()];
-  const resets = Map.groupBy(logs.flatMap(({ resets }) => resets), (time) => Math.round(time / 100));
-  return [
-    ...Array.from(resets.values(), (times): Mark => (
-      { kind: "reset", time: times[0], tone: "warning", text: `${label}: ${plural(times.length, "counter")} reset` }
-    )),
-    ...logs.flatMap(({ saturations, facts: { name } }) =>
-      saturations.map(([time, end]): Mark => (
-        { kind: "saturated", time, end, tone: "critical", text: `${label}: ${name} is saturated and counts no further` }
-      ))
-    ),
-  ];
+/** One for the counters that were reset together. */
+function resetMarks({ label, counters }: PortLog): Mark[] {
+  const times = [...counters.values()].flatMap(({ resets }) => resets);
+  return Array.from(Map.groupBy(times, (time) => Math.round(time / 100)).values(), (together) => (
+    { kind: "reset", time: together[0], tone: "warning", text: `${label}: ${plural(together.length, "counter")} reset` }
+  ));
 }
 
 export function counterCharts(ports: PortLog[], whole: Range): CounterCharts {
-  const items = counterItems(ports, whole).filter(({ growth }) => growth !== undefined);
-  const prefix = ({ port }: CounterItem): string => ports.length > 1 ? `${port.label} ` : "";
-  const traffic = items.filter(({ id }) => id === "transmit_bytes" || id === "receive_bytes");
-  if (traffic.length > MOST_SERIES) traffic.sort((a, b) => Number(b.growth! - a.growth!));
-  const unread = items.length === 0 && "A rate needs two readings, and this capture has no more than one.";
+  const all = counterItems(ports, whole), readTwice = all.filter(({ growth }) => growth !== undefined);
+  function chart(drawn: CounterItem[], marked: CounterItem[], whenEmpty: string): ChartContents {
+    const labelOf = ({ port, id, log }: CounterItem): string =>
+      printable((ports.length > 1 ? `${port.label} ` : "") + (THROUGHPUT.get(id) ?? log.facts.name));
+    const leftOut = drawn.length > MOST_SERIES ? `and ${drawn.length - MOST_SERIES} more in the table` : "";
+    return {
+      series: drawn.slice(0, MOST_SERIES).map((item) => item.log.series(labelOf(item))),
+      note: drawn.length > 0 ? leftOut : readTwice.length > 0 ? whenEmpty : "A rate needs two readings.",
+      saturations: marked.flatMap(saturationMarks),
+    };
+  }
+  const throughput = readTwice.filter(({ id }) => THROUGHPUT.has(id));
+  if (throughput.length > MOST_SERIES) throughput.sort((a, b) => Number(b.growth! - a.growth!));
+  const traffic = all.filter(({ log: { facts } }) => facts.category === "traffic" && !facts.supersededBy);
+  // Ticks of waiting run to millions, and would flatten the errors beside them.
+  const troubles = readTwice.filter(({ log: { facts } }) => isTrouble(facts.category) && facts.unit !== "ticks");
+  const errors = troubles.filter(({ growth, log }) => growth || log.saturations.length > 0);
   return {
-    throughput: chart(
-      traffic,
-      (item) => prefix(item) + (item.id === "transmit_bytes" ? "sent" : "received"),
-      unread || "No byte counter was read twice.",
-    ),
-    // Ticks of waiting run to millions, and would flatten the errors beside them.
-    errors: chart(
-      items.filter((item) => isBadNews(item) && item.log.facts.unit !== "ticks"),
-      (item) => prefix(item) + item.log.facts.name,
-      unread || "No error counter grew.",
-    ),
-    marks: ports.flatMap(marksOf),
+    throughput: chart(throughput, traffic, "No byte counter was read twice."),
+    errors: chart(errors, errors, "No error counter grew."),
+    resets: ports.flatMap(resetMarks),
   };
 }
 

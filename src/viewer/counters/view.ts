@@ -9,7 +9,7 @@ import { whenReplayed } from "../page/when-replayed.ts";
 import type { Sort } from "../table.ts";
 import { button, emptyState, fill, filterBox, h } from "../widgets/dom.ts";
 import { Grid } from "../widgets/grid.ts";
-import { type Mark, MARK_SYMBOLS, type Range, TimeChart } from "../widgets/time-chart.ts";
+import { type ChartData, type Mark, MARK_SYMBOLS, type Range, TimeChart } from "../widgets/time-chart.ts";
 import type { CounterCharts } from "./report.ts";
 
 const ALL_PORTS = "all";
@@ -35,6 +35,7 @@ export class CountersView implements View {
   readonly #grid: Grid;
   #history: History | undefined;
   #charts: CounterCharts | undefined;
+  #marks: Mark[] = [];
   #range: Range = [0, 1];
   #sort: Sort | undefined;
 
@@ -140,24 +141,25 @@ export class CountersView implements View {
     const id = this.#portId(), port = this.#ports().find((port) => port.id === id);
     const charts = this.#charts = await this.#capture.replay.counterCharts(id, this.#history.range);
     const events = this.#history.events.filter((event) => !event.isOfCounters && (!port || concerns(event, port)));
-    const marks: Mark[] = [...events.map(eventMark), ...charts.marks];
-    this.#throughput.show({ title: "Throughput", format: formatBits, ...charts.throughput }, this.#range);
+    this.#marks = [...events.map(eventMark), ...charts.resets];
+    this.#draw(this.#throughput, { title: "Throughput", format: formatBits, ...charts.throughput });
     this.#showErrors();
-    for (const chart of [this.#throughput, this.#second]) chart.setMarks(marks);
     await this.#arrange();
   }
 
+  #draw(chart: TimeChart, data: ChartData & { saturations: Mark[] }): void {
+    chart.show(data, this.#range);
+    chart.setMarks([...this.#marks, ...data.saturations]);
+  }
+
   #showErrors(): void {
-    this.#second.show(
-      { title: "Errors and congestion", format: formatPerSecond, ...this.#charts!.errors },
-      this.#range,
-    );
+    this.#draw(this.#second, { title: "Errors and congestion", format: formatPerSecond, ...this.#charts!.errors });
   }
 
   async #showCounter(row: number): Promise<void> {
-    const { series, isGauge, unit } = await this.#capture.replay.counterSeries(row);
-    const format = isGauge ? formatCount : unit === "bytes" ? formatBits : formatPerSecond;
-    this.#second.show({ title: "Selected counter", format, series: [series], note: this.#backToErrors }, this.#range);
+    const chart = await this.#capture.replay.counterChart(row);
+    const format = chart.isGauge ? formatCount : chart.unit === "bytes" ? formatBits : formatPerSecond;
+    this.#draw(this.#second, { ...chart, title: "Selected counter", format, note: this.#backToErrors });
   }
 
   /** Keeps the range's width where it can, and stays within the capture. */

@@ -4,14 +4,22 @@ import { summarize } from "../../capture/summary.ts";
 import { checkHealth } from "../../health/check.ts";
 import { EntryReader } from "../../replay/entries.ts";
 import { openCapture } from "../../replay/replay.ts";
+import { printable } from "../../text/escape.ts";
 import type { PortLog } from "../counters/port-log.ts";
-import { type CounterCharts, counterCharts, type CounterItem, counterTable } from "../counters/report.ts";
+import {
+  type ChartContents,
+  type CounterCharts,
+  counterCharts,
+  type CounterItem,
+  counterTable,
+  saturationMarks,
+} from "../counters/report.ts";
 import type { Kind } from "../resources/kinds.ts";
 import { type DumpSummary, Moment, type ResourceDetail } from "../resources/moment.ts";
 import type { SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
 import type { Arrangement, ExportFormat, Row, TableState } from "../table.ts";
-import type { Range, Series } from "../widgets/time-chart.ts";
+import type { Range } from "../widgets/time-chart.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { readBlob, throttled } from "../worker/turns.ts";
 import type { Course, History } from "./model.ts";
@@ -58,9 +66,10 @@ export class HistoryService {
     return this.#counters?.rows(start, count) ?? [];
   }
 
-  counterSeries(row: number): { series: Series; isGauge: boolean; unit: string } {
-    const { port, log } = this.#counters!.items[row];
-    return { series: log.series(`${port.label} ${log.facts.name}`), isGauge: log.isGauge, unit: log.facts.unit };
+  counterChart(row: number): ChartContents & { isGauge: boolean; unit: string } {
+    const item = this.#counters!.items[row], { port, log } = item;
+    const series = [log.series(printable(`${port.label} ${log.facts.name}`))];
+    return { series, note: "", saturations: saturationMarks(item), isGauge: log.isGauge, unit: log.facts.unit };
   }
 
   exportCounters(format: ExportFormat): Promise<Blob> {

@@ -1,15 +1,14 @@
 import type { Message, MessageFault } from "../../messages.ts";
-import { NETLINK_RDMA } from "../../schema/netlink.ts";
 import { timeOf } from "../../text/time.ts";
 import { Numbers } from "../worker/numbers.ts";
-import { directionOf, type Label, Labels } from "./labels.ts";
+import { Exchanges } from "./exchanges.ts";
+import { type Label, Labels } from "./labels.ts";
 
 const PAGE_SIZE = 4 * 1024 * 1024;
 /** A tab that takes much more is killed, and a small compressed file can hold any amount. */
 const MOST_BYTES = 1024 * 1024 * 1024;
 /** The columns below, with their room to grow. */
 const BYTES_PER_MESSAGE = 80;
-const MOST_OPEN_REQUESTS = 4096;
 /** Milliseconds: less than the times resolve, and more than their rounding. */
 const SAME_MOMENT = 0.0005;
 
@@ -39,8 +38,7 @@ export class MessageStore {
   readonly #requests = new Numbers();
   readonly #replies = new Numbers();
   readonly #faults = new Map<number, MessageFault>();
-  /** The latest request with each sequence number. `rdma` uses the clock for one, so they repeat. */
-  #openRequests = new Map<number, number>();
+  readonly #exchanges = new Exchanges();
   #pageUsed = PAGE_SIZE;
   #size = 0;
 
@@ -81,29 +79,23 @@ export class MessageStore {
     };
   }
 
-  /** The first message at or after a time, else the last. Clocks can jump, so this is no binary search. */
+  /** The earliest message at or after a time, else the last. Clocks can jump, so this is no binary search. */
   indexAt(time: number): number {
-    let index = 0;
-    while (index < this.count - 1 && !(this.#times.get(index) >= time - SAME_MOMENT)) index++;
-    return index;
+    let best = this.count - 1, bestTime = Infinity;
+    for (let index = 0; index < this.count; index++) {
+      const other = this.#times.get(index);
+      if (other >= time - SAME_MOMENT && other < bestTime) [best, bestTime] = [index, other];
+    }
+    return best;
   }
 
   indexOfFrame(frame: number): number {
     return Math.min(this.#frames.search(frame), this.count - 1);
   }
 
-  /** Remembers the message if it is a request itself. */
   #findRequest(message: Message): number | undefined {
-    if (message.protocol === "mad") {
-      return message.request_frame === undefined ? undefined : this.indexOfFrame(message.request_frame);
-    }
-    const key = (message.protocol === "nldev" ? NETLINK_RDMA : message.family) * 2 ** 32 + message.seq;
-    const direction = directionOf(message);
-    if (direction === "reply") return this.#openRequests.get(key);
-    if (direction !== "request") return;
-    if (this.#openRequests.size > MOST_OPEN_REQUESTS) this.#openRequests = new Map([...this.#openRequests].slice(-256));
-    this.#openRequests.delete(key);
-    this.#openRequests.set(key, this.count);
+    if (message.protocol !== "mad") return this.#exchanges.add(message, this.count);
+    return message.request_frame === undefined ? undefined : this.indexOfFrame(message.request_frame);
   }
 
   #labelOf(index: number): Label {

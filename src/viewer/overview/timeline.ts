@@ -59,7 +59,10 @@ function lane(port: PortHistory, { range: [start, end], events }: History, links
 
 export function timelineCard(history: History, links: Links): HTMLElement | false {
   const { range: [start, end], devices, moments, events } = history;
-  const ports = devices.flatMap(({ ports }) => ports).filter(({ port }) => port !== null);
+  const ports = devices.flatMap(({ ports }) => ports).filter((port) =>
+    port.port !== null &&
+    (port.states.length > 0 || port.troubles.length > 0 || events.some((event) => concerns(event, port)))
+  );
   if (ports.length === 0 || (moments.length < 2 && events.length === 0)) return false;
   const ticks = Array.from(
     { length: TICKS + 1 },

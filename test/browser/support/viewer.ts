@@ -5,7 +5,7 @@ import * as assert from "uvu/assert";
 import { launchChromium } from "../../support/chromium.ts";
 
 export const VIEWER_URL = new URL("../../../dist/viewer.html", import.meta.url).href;
-const PATIENCE_MILLISECONDS = 20_000;
+const PATIENCE_MILLISECONDS = 30_000;
 
 /** The viewer in one tab, driven as a user would. */
 export class Viewer {

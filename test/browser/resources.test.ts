@@ -1,0 +1,101 @@
+import * as assert from "uvu/assert";
+import { toHex } from "../../src/text/escape.ts";
+import { cli } from "../support/cli.ts";
+import { fixturePath } from "../support/fixtures.ts";
+import { joined, madeUpRecording, qp } from "./support/captures.ts";
+import { eventually, viewerSuite } from "./support/viewer.ts";
+
+const test = viewerSuite("the viewer's resources");
+const vendor = (name) => `nldev/linux-7.3/vendor-${name}.pcap`;
+
+const processes = { 7: "trainer", 8: "storage" };
+const LEAK = madeUpRecording([
+  { processes, qps: [qp(9, 8)] },
+  { qps: [qp(9, 8), qp(10, 7)] },
+  { qps: [qp(9, 8), qp(10, 7), qp(100, 7, "ERR"), qp(11, 7)] },
+]);
+
+async function openResources(viewer, file) {
+  await viewer.open(file);
+  await viewer.press("3");
+}
+
+const outline = (viewer) => async () => (await viewer.rows()).map((row) => row.group?.join(" | ") ?? row.lqpn);
+const TRAINER = "trainer (pid 7) | 3 QPs | 2 RTS, 1 ERR", STORAGE = "storage (pid 8) | 1 QP | 1 RTS";
+
+test("groups by process, the largest first, and folds groups", async (viewer) => {
+  await openResources(viewer, LEAK);
+  await eventually(outline(viewer), [TRAINER, "10", "100", "11", STORAGE, "9"]);
+  await viewer.press("ArrowDown", "Enter");
+  await eventually(outline(viewer), [TRAINER, STORAGE, "9"]);
+  await viewer.button("Fold all").click();
+  await eventually(outline(viewer), [TRAINER, STORAGE]);
+});
+
+test("sorts numbers as numbers, and filters", async (viewer) => {
+  await openResources(viewer, LEAK);
+  await viewer.page.getByLabel("Group by process").uncheck();
+  await viewer.button("lqpn").click();
+  await eventually(outline(viewer), ["9", "10", "11", "100"]);
+  await viewer.button("lqpn").click();
+  await eventually(outline(viewer), ["100", "11", "10", "9"]);
+  await viewer.filter("comm=trainer state!=err");
+  await eventually(outline(viewer), ["11", "10"]);
+});
+
+test("shows the moment that is typed or stepped to", async (viewer) => {
+  await openResources(viewer, LEAK);
+  await eventually(() => viewer.column("lqpn"), ["10", "100", "11", "9"]);
+  await viewer.press("[");
+  await eventually(() => viewer.column("lqpn"), ["9", "10"]);
+  for (const [typed, count] of [["+0.5s", 1], ["2026-03-01T12:00:02Z", 4], ["1", 2]]) {
+    await viewer.find(".moment-text").fill(typed);
+    await viewer.press("Enter");
+    await eventually(async () => (await viewer.column("lqpn")).length, count);
+  }
+  await viewer.find(".moment-text").fill("soon");
+  await viewer.press("Enter");
+  assert.match(await viewer.find(".range").textContent(), '"soon" is not a time');
+});
+
+test("exports the objects that `resource show` prints", async (viewer) => {
+  const path = fixturePath(vendor("005-res-show-qp"));
+  const printed = JSON.parse((await cli(["-jdd", "resource", "show", "qp", "--from", path])).stdout);
+  await openResources(viewer, path);
+  await viewer.page.getByLabel("Group by process").uncheck();
+  await eventually(async () => (await viewer.rows())[0]?.lqpn, String(printed[0].lqpn));
+  assert.equal(JSON.parse((await viewer.exported("JSON")).text), printed);
+});
+
+test("shows a row's driver details", async (viewer) => {
+  await openResources(viewer, fixturePath(vendor("005-res-show-qp")));
+  await viewer.filter("hns_0 lqpn=25");
+  await eventually(() => viewer.column("lqpn"), ["25"]);
+  const { drv_sq_wqe_cnt } = (await viewer.rows())[1];
+  await viewer.press("Enter", "End");
+  assert.match(await viewer.find("[aria-label='Driver details']").textContent(), `sq_wqe_cnt${drv_sq_wqe_cnt}`);
+});
+
+test("shows a raw context beside its resource, or alone", async (viewer) => {
+  const single = vendor("028-res-show-cq-dev-mlx5_0-cqn-2");
+  const words = ["-jr", "resource", "show", "cq", "dev", "mlx5_0", "cqn", "2", "--from", fixturePath(single)];
+  const wanted = toHex(Uint8Array.from(JSON.parse((await cli(words)).stdout)[0].data.slice(0, 16)));
+  const shown = async () => (await viewer.find(".digits").allTextContents()).join("").slice(0, 32);
+  for (
+    const [file, filter] of [[joined(vendor("008-res-show-cq"), single), "mlx5_0 cqn=2"], [fixturePath(single), ""]]
+  ) {
+    await openResources(viewer, file);
+    await viewer.filter(filter);
+    await eventually(() => viewer.column("ifname"), ["mlx5_0"]);
+    await viewer.press("Enter", "End");
+    await eventually(shown, wanted);
+    await viewer.show("Overview");
+  }
+});
+
+test("does not pass a kind that was never dumped for an empty one", async (viewer) => {
+  await openResources(viewer, fixturePath("recordings/timeline.pcap"));
+  assert.match(await viewer.find(".empty").textContent(), "has no dump of QPs");
+});
+
+test.run();
