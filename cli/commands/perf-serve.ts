@@ -29,11 +29,12 @@ export function serve(invocation: Invocation): Promise<void> {
       throw usageError(`${device}/${number} has a PerfMgt agent in its driver, which gets every request first.`);
     }
     const totals = (): Promise<PortTotals> => readTotals(source, device, number);
-    await totals();
+    const { transmitBytes } = await totals();
     const port = openMadPort(device, number), say = (text: string): void => remark(io, printable(text));
     try {
       port.listen();
       const signal = io.interruption();
+      if (transmitBytes === undefined) say(`${device}/${number} counts no bytes, so its data counters will read 0.`);
       say(`Answering PerfMgt requests on ${device}/${number}. Ctrl-C stops.`);
       say(`Answered ${plural(await servePerfMgt(port, { totals, signal, onTrouble: say }), "request")}.`);
     } finally {

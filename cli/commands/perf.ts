@@ -8,7 +8,7 @@ import {
   type PerfReading,
 } from "../../src/perf/reading.ts";
 import { formatReading, readingToJson } from "../../src/perf/report.ts";
-import { PerfSession, readCaptured } from "../../src/perf/session.ts";
+import { PerfSession, readCaptured, type Settings } from "../../src/perf/session.ts";
 import type { Source } from "../../src/source/source.ts";
 import { printable } from "../../src/text/escape.ts";
 import { toJson } from "../../src/text/json.ts";
@@ -16,12 +16,17 @@ import { plural } from "../../src/text/plural.ts";
 import { didYouMean } from "../../src/text/suggest.ts";
 import { parseDuration } from "../../src/text/time.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
-import { remark } from "../io.ts";
+import { type Io, remark } from "../io.ts";
 import { withSource } from "../source.ts";
 import { parseTarget } from "./perf-target.ts";
 
 type Read = () => Promise<PerfReading[]>;
 type Print = (reading: PerfReading, growth?: Map<string, Growth>) => void;
+
+interface Timing {
+  interval: number;
+  count: number;
+}
 
 const LONGEST_TIMEOUT_SECONDS = 600;
 
@@ -42,6 +47,22 @@ function wantedCounters(options: Options): string[] {
   });
 }
 
+function settingsOf(options: Options): Settings {
+  return {
+    basic: options.has("basic"),
+    details: options.has("details"),
+    gidIndex: options.integer("gid-index", 0, 255),
+    timeout: Math.round(seconds(options, "timeout", LONGEST_TIMEOUT_SECONDS) * 1000),
+    retries: options.integer("retries", 0, 100) ?? 2,
+    allowsSysfs: !options.has("reset"),
+  };
+}
+
+function timingOf(options: Options): Timing | undefined {
+  if (!options.has("interval") && !options.has("count")) return undefined;
+  return { interval: seconds(options, "interval"), count: options.integer("count", 1) ?? Infinity };
+}
+
 function printer({ io, options }: Invocation, wanted: readonly string[]): Print {
   return (whole, allGrowth) => {
     const only = <Value>(map: Map<string, Value>): Map<string, Value> =>
@@ -57,8 +78,7 @@ function printer({ io, options }: Invocation, wanted: readonly string[]): Print 
 }
 
 /** Prints each port that was read again. A sample without an answer is skipped, and makes the exit code 1. */
-async function watch({ io, options }: Invocation, source: Source, read: Read, print: Print): Promise<number> {
-  const interval = seconds(options, "interval"), count = options.integer("count", 1) ?? Infinity;
+async function watch(io: Io, source: Source, { interval, count }: Timing, read: Read, print: Print): Promise<number> {
   const signal = io.interruption(), latest = new Map<string, PerfReading>();
   let reports = 0, code = 0, isFirst = true;
   do {
@@ -88,23 +108,18 @@ export async function run(invocation: Invocation): Promise<number | void> {
   const { io, options, args, rest = [] } = invocation;
   if (args[0] === "serve") return (await import("./perf-serve.ts")).serve(invocation);
   const target = parseTarget([...args, ...rest]), wanted = wantedCounters(options), print = printer(invocation, wanted);
-  const repeats = options.has("interval") || options.has("count"), basic = options.has("basic");
+  const timing = timingOf(options), settings = settingsOf(options);
   const clash = options.has("reset") && ["from", "interval", "count"].find((name) => options.has(name));
   if (clash) throw usageError(`--reset clears a live port's counters once, and does not go with --${clash}.`);
   const show = async (source: Source, read: Read): Promise<number | void> =>
-    repeats ? watch(invocation, source, read, print) : (await read()).forEach((reading) => print(reading));
+    timing ? watch(io, source, timing, read, print) : (await read()).forEach((reading) => print(reading));
 
-  return await withSource(invocation, repeats ? "start" : "end", async (source) => {
-    if (options.has("from")) return show(source, () => readCaptured(source, target, basic));
+  return await withSource(invocation, timing ? "start" : "end", async (source) => {
+    if (options.has("from")) return show(source, () => readCaptured(source, target, settings.basic));
     const session = new PerfSession(source, {
       ...target,
-      basic,
-      details: options.has("details"),
-      gidIndex: options.integer("gid-index", 0, 255),
-      timeout: Math.round(seconds(options, "timeout", LONGEST_TIMEOUT_SECONDS) * 1000),
-      retries: options.integer("retries", 0, 100) ?? 2,
-      allowsSysfs: !options.has("reset"),
-      signal: repeats ? io.interruption() : undefined,
+      ...settings,
+      signal: timing && io.interruption(),
       openPort: openMadPort,
       remark: (text) => remark(io, printable(text)),
     });

@@ -5,6 +5,8 @@ import { hexBytes, type Line, lineError } from "./lines.ts";
 const ROW = /^(?:\|\s*)?(?:0x)?([\da-f]{3,16})(?::\s+(?=[\da-f]{2})|\s+(?=[\da-f]{2}(?:\s|$)))/i;
 const LAST_OFFSET = /^[\da-f]{4,16}$/i;
 const WORD_ROW = /^0{7}\s+[\da-f]{4}/i;
+/** The widest row that xxd can print. */
+const MOST_GROUPS = 256;
 const LARGEST_DUMP = 16 * 1024 * 1024;
 
 export function isRow({ text }: Line): boolean {
@@ -14,7 +16,7 @@ export function isRow({ text }: Line): boolean {
 /** Whether `column` shows these bytes as text. Pasting loses spaces, and tools differ in their dots and frames. */
 function isTextOf(column: string, bytes: number[]): boolean {
   const shown = bytes.map((byte) => byte < 0x20 || byte > 0x7e ? "." : String.fromCharCode(byte)).join("");
-  const squeeze = (text: string): string => text.replace(/\s/g, "").replaceAll("·", ".");
+  const squeeze = (text: string): string => text.replace(/\s/g, "").replaceAll("·", ".").toLowerCase();
   const text = squeeze(shown);
   return [text, `|${text}|`, `${text}|`, `>${text}<`].includes(squeeze(column));
 }
@@ -24,7 +26,8 @@ function rowBytes(line: Line, body: string): number[] {
   const groups: number[][] = [];
   let rest = "", beforeGap = 0, afterGap = body;
   for (const { 0: whole, 1: digits, index } of body.matchAll(/\s*((?:[\da-f]{2})+)(?=\s|$)/giy)) {
-    if (groups.length === 256) break;
+    const startsColumn = groups.length > 0 && (/^\s{3}/.test(whole) || digits.length > 2 * groups[0].length);
+    if (startsColumn || groups.length === MOST_GROUPS) break;
     groups.push(hexBytes(digits));
     rest = body.slice(index + whole.length);
     if (!/^(\s\s|\t|\s[|#]|\s\/\/)/.test(rest)) continue;

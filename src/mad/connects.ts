@@ -133,6 +133,7 @@ export class ConnectTracker {
   #retire(key: string, connect: Connect): void {
     this.#followed.delete(key);
     this.#earlierOutcomes[connect.outcome]++;
+    // Successes stay listed only in a small capture, where one is retired because its ID came again.
     const hasRoom = connect.outcome === "established"
       ? this.#earlier.length + this.#followed.size < MOST_EARLIER_FAILURES / 2
       : this.#earlier.length < MOST_EARLIER_FAILURES;

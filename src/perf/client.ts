@@ -58,7 +58,8 @@ export class MadClient {
       const message = received && decodeMad(received.mad);
       if (!message || lowerHalf(message.tid) !== tid) continue;
       if (received.hasTimedOut) return undefined;
-      if (message.direction === "reply" && !message.error) return message;
+      // A short reply counts too: a subnet manager ends its own after the last record.
+      if (message.direction === "reply") return message;
     }
   }
 }

@@ -66,11 +66,10 @@ function rocePeer(port: PortFacts, remote: Remote | undefined, gids: readonly Gi
   }
   return {
     name: formatGid(gid),
-    address: { lid: 0, qp: MANAGEMENT_QP, serviceLevel: 0, global: { gid, index: own.index } },
+    address: { lid: 0, qp: MANAGEMENT_QP, serviceLevel: 0, global: { gid, index: own.index, localGid: own.gid } },
     advice: isIpv4(gid)
       ? "On RoCE the kernel hands over replies only for IPv6 GIDs: use an IPv6 address."
-      : "Most RoCE ports have no PerfMgt agent on the wire (`rdmamon perf serve` adds one), and Soft-RoCE on Linux 7.3 " +
-        "swallows every reply.",
+      : "Check that it is a RoCE port and up. Soft-RoCE on Linux 7.3 swallows every reply.",
   };
 }
 

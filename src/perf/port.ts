@@ -7,7 +7,7 @@ export interface MadAddress {
   pathBits?: number;
   pkeyIndex?: number;
   /** On RoCE: the peer's GID, and the index of the local GID that talks to it. */
-  global?: { gid: Uint8Array; index: number; trafficClass?: number };
+  global?: { gid: Uint8Array; index: number; localGid?: Uint8Array; trafficClass?: number };
 }
 
 export interface Received {

@@ -65,8 +65,15 @@ export class PerfQuery {
     const { port, basic, details } = this.#options;
     // Like perfquery's, this request has the port where the others have PortSelect.
     const info = await this.#ask("Get", "ClassPortInfo", { fields: { ClassVersion: port } });
+    // The kernel says so for a port on which nothing listens.
+    if (info.status_name === "UNSUPPORTED_ATTRIBUTE") {
+      throw new RdmamonError(
+        "unavailable",
+        `${this.#peer.name} has no PerfMgt agent. \`rdmamon perf serve\` there adds one.`,
+      );
+    }
     if (info.status !== 0) throw refusal(this.#peer, port, "ClassPortInfo", info);
-    const capabilities = { mask: info.fields.CapabilityMask!, mask2: info.fields.CapabilityMask2! };
+    const capabilities = { mask: info.fields.CapabilityMask ?? 0, mask2: info.fields.CapabilityMask2 ?? 0 };
     if (port === ALL_PORTS && !(capabilities.mask & PERF_CAPABILITIES.AllPortSelect)) {
       throw new RdmamonError("invalid", `${this.#peer.name} cannot sum its ports. Ask for one port at a time.`);
     }

@@ -17,13 +17,16 @@ export interface Target {
   remotePort?: number;
 }
 
-export interface SessionOptions extends Target, Patience {
+export interface Settings extends Patience {
   basic: boolean;
   details: boolean;
   /** On RoCE: the local GID to send from. */
   gidIndex?: number;
   /** Whether sysfs may stand in for a local agent that does not answer. */
   allowsSysfs: boolean;
+}
+
+export interface SessionOptions extends Target, Settings {
   signal?: AbortSignal;
   openPort(device?: string, number?: number): MadPort;
   remark(text: string): void;
