@@ -26,7 +26,7 @@ function checkUsage({ options, args, rest }: Invocation): void {
   };
   if (args.length > 1) refuse("`counters` takes one DEV or DEV/PORT; a command to run comes after --.");
   if (options.has("json") && options.has("csv")) refuse("Give -j or --csv, not both.");
-  if (rest?.length === 0) refuse("There is no command after --.");
+  if (rest && !rest[0]) refuse("There is no command after --.");
   const clash = rest && ["from", "count", "duration"].find((name) => options.has(name));
   if (clash) refuse(`--${clash} does not go with a command to run.`);
 }

@@ -1,7 +1,7 @@
 // Reads one device through netlink and sysfs, either of which may be missing.
 import { hasCode, RdmamonError } from "../errors.ts";
 import type { NldevAttributes } from "../generated/nldev.ts";
-import type { Device, Reading, Source } from "../source/source.ts";
+import type { Device, Reading, Source, Stamp } from "../source/source.ts";
 import { joinCounters, type RawCounter } from "./join.ts";
 import { driverTableFor } from "./meanings.ts";
 import { countersIn, linkIn, portsIn, textOf } from "./sysfs-values.ts";
@@ -28,14 +28,24 @@ export async function attempt<Value>(errors: string[], read: () => Promise<Value
   }
 }
 
-async function driverCounters(source: Source, device: Device, port: number): Promise<RawCounter[]> {
+export function latestOf(stamps: readonly (Stamp | undefined)[]): Stamp | undefined {
+  const latest = stamps.reduce((a, b) => b && (!a || b.clock > a.clock) ? b : a, undefined);
+  return latest && { time: latest.time, clock: latest.clock };
+}
+
+async function driverCounters(
+  source: Source,
+  device: Device,
+  port: number,
+): Promise<Reading<RawCounter[]> | undefined> {
   try {
-    const { value: rows, clock } = await source.portCounters(device, port);
-    return rows.flatMap(({ stat_hwcounter_entry_name: name, stat_hwcounter_entry_value: value }) =>
-      name === undefined || value === undefined ? [] : [{ group: "driver", name, value, clock }]
-    );
+    const { value: rows, time, clock } = await source.portCounters(device, port);
+    const counters = rows.flatMap((
+      { stat_hwcounter_entry_name: name, stat_hwcounter_entry_value: value },
+    ): RawCounter[] => name === undefined || value === undefined ? [] : [{ group: "driver", name, value, clock }]);
+    return { value: counters, time, clock };
   } catch (error) {
-    if (hasCode(error, "kernel") && NO_COUNTERS.includes(error.errno)) return [];
+    if (hasCode(error, "kernel") && NO_COUNTERS.includes(error.errno)) return undefined;
     throw error;
   }
 }
@@ -55,25 +65,25 @@ function withNetlink(link: Partial<PortSample>, device?: Device, port?: Reading<
 export async function readDevice(source: Source, target: DeviceToRead, withCounters: boolean): Promise<DeviceSample> {
   const { name, netlink, inSysfs } = target;
   const errors: string[] = [];
-  const files = (inSysfs ? await attempt(errors, () => source.sysfs(name, "info")) : undefined)?.value ?? {};
-  const began = source.now().clock;
-  const sysfs = countersIn(
-    inSysfs && withCounters ? await attempt(errors, () => source.sysfs(name, "counters")) : undefined,
-    began,
-  );
+  let stamp: Stamp | undefined;
+  const ask = async <Answer extends Stamp>(read: () => Promise<Answer | undefined>): Promise<Answer | undefined> => {
+    const answer = await attempt(errors, read);
+    stamp = latestOf([stamp, answer]);
+    return answer;
+  };
+  const files = (inSysfs ? await ask(() => source.sysfs(name, "info")) : undefined)?.value ?? {};
+  const sysfs = countersIn(inSysfs && withCounters ? await ask(() => source.sysfs(name, "counters")) : undefined);
   const sysfsFailed = errors.length > 0;
   const numbers = new Set([...netlink?.ports ?? [], ...portsIn(files), ...sysfs.counters.keys()]);
 
   const read = [];
   for (const port of [...numbers].sort((a, b) => (a ?? Infinity) - (b ?? Infinity))) {
     const asks = netlink !== undefined && port !== null;
-    const state = asks ? await attempt(errors, () => source.port(netlink, port)) : undefined;
-    const driver = asks && withCounters
-      ? await attempt(errors, () => driverCounters(source, netlink, port))
-      : undefined;
+    const state = asks ? await ask(() => source.port(netlink, port)) : undefined;
+    const driver = asks && withCounters ? await ask(() => driverCounters(source, netlink, port)) : undefined;
     const link = port === null ? {} : withNetlink(linkIn(files, port), netlink, state);
     // Netlink's values come last and so win: they never come from the kernel's cache.
-    read.push({ port, link, raw: [...sysfs.counters.get(port) ?? [], ...driver ?? []] });
+    read.push({ port, link, raw: [...sysfs.counters.get(port) ?? [], ...driver?.value ?? []] });
   }
 
   const table = driverTableFor(
@@ -84,7 +94,7 @@ export async function readDevice(source: Source, target: DeviceToRead, withCount
     // Without sysfs's counters a total could come from another source than last time, and jump.
     return { key: "", device: name, port, ...link, counters, traffic: sysfsFailed || port === null ? {} : traffic };
   });
-  return { name, netlink, files, family: table?.driver, lifespans: sysfs.lifespans, ports, errors };
+  return { name, netlink, stamp, files, family: table?.driver, lifespans: sysfs.lifespans, ports, errors };
 }
 
 export function guidOf({ netlink, files }: DeviceSample): string | undefined {

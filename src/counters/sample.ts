@@ -1,6 +1,6 @@
 import { hasCode, RdmamonError } from "../errors.ts";
 import type { Device, Source } from "../source/source.ts";
-import { attempt, type DeviceToRead, guidOf, readDevice } from "./device.ts";
+import { attempt, type DeviceToRead, guidOf, latestOf, readDevice } from "./device.ts";
 import { perfDevices } from "./perf-samples.ts";
 import type { DeviceSample, Sample } from "./types.ts";
 
@@ -79,12 +79,14 @@ async function readListed(source: Source, listed: DeviceToRead[], options: Sampl
  */
 export async function samplePorts(source: Source, options: SampleOptions = {}): Promise<Sample> {
   const listed = await listDevices(source);
-  const answered = options.withoutCounters ? [] : perfDevices(await attempt([], () => source.perfSamples()) ?? []);
+  const replies = options.withoutCounters ? [] : await attempt([], () => source.perfSamples()) ?? [];
+  const answered = perfDevices(replies);
   if (!Array.isArray(listed) && answered.length === 0) throw listed;
   const devices = [
     ...Array.isArray(listed) ? await readListed(source, listed, options) : [],
     ...answered.filter(({ name }) => options.wants?.(name, undefined) ?? true),
   ];
   assignKeys(devices);
-  return { ...source.now(), devices, ports: devices.flatMap(({ ports }) => ports) };
+  const stamp = latestOf([...devices.map((device) => device.stamp), ...replies]) ?? source.now();
+  return { ...stamp, devices, ports: devices.flatMap(({ ports }) => ports) };
 }

@@ -41,7 +41,7 @@ export async function noSuchDevice(source: Source, asked: string | undefined): P
   const names: string[] = [];
   await samplePorts(source, { wants: (name) => names.push(name) < 0 });
   const message = names.length === 0
-    ? "There are no RDMA devices. Is the driver loaded? `rdmamon demo` needs none."
+    ? `There is no device to read${source.ends ? " in the capture at that time. Try another --at" : ""}.`
     : asked === undefined
     ? `Every device is left out: ${names.join(", ")}.`
     : `There is no device "${asked}".${didYouMean(asked, names)} There ${names.length > 1 ? "are" : "is"} ${

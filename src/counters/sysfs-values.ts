@@ -1,6 +1,6 @@
 // What the files of class/infiniband say.
 import { ENUMS } from "../schema/nldev.ts";
-import type { Reading, SysfsFiles } from "../source/source.ts";
+import type { Source, SysfsFiles } from "../source/source.ts";
 import type { RawCounter } from "./join.ts";
 import type { Group, PortSample } from "./types.ts";
 
@@ -65,9 +65,8 @@ export interface SysfsCounters {
   lifespans: Map<number | null, number>;
 }
 
-/** `began` is the clock just before the files were asked for. */
-export function countersIn(reading: Reading<SysfsFiles> | undefined, began: number): SysfsCounters {
-  const { value: files = {}, clock = began } = reading ?? {}, readTime = Math.max(0, clock - began);
+export function countersIn(reading: Awaited<ReturnType<Source["sysfs"]>> | undefined): SysfsCounters {
+  const { value: files = {}, clock = 0, took: readTime } = reading ?? {};
   const found: SysfsCounters = { counters: new Map(), lifespans: new Map() };
   for (const path of Object.keys(files).sort()) {
     const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];

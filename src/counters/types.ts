@@ -74,6 +74,8 @@ export interface DeviceSample {
   name: string;
   /** Absent for a device that netlink does not show. */
   netlink?: Device;
+  /** That of its latest reading. */
+  stamp?: Stamp;
   /** The `info` part of sysfs; empty where there is none. */
   files: SysfsFiles;
   /** Whose counters these look like: `mlx5`, `rxe`… */
@@ -85,6 +87,7 @@ export interface DeviceSample {
   errors: string[];
 }
 
+/** Its stamp is that of its latest reading, which is the same in a replay. */
 export interface Sample extends Stamp {
   devices: DeviceSample[];
   /** The ports of every device, in order. */

@@ -1,4 +1,4 @@
-import { RdmamonError } from "../errors.ts";
+import { hasCode, RdmamonError } from "../errors.ts";
 import type { Source, Stamp } from "../source/source.ts";
 import { readPagingRegions } from "./paging.ts";
 import type { Report } from "./report/report.ts";
@@ -31,7 +31,11 @@ export class CounterWatch {
   }
 
   async sample(): Promise<void> {
-    const sample = await samplePorts(this.#source, this.#choice);
+    const sample = await samplePorts(this.#source, this.#choice).catch((error): Sample => {
+      // What a capture has not shown yet, it may show later.
+      if (!hasCode(error, "not_recorded")) throw error;
+      return { ...this.#source.now(), devices: [], ports: [] };
+    });
     this.#first ??= { time: sample.time, clock: sample.clock };
     this.#previous = this.#latest;
     this.#latest = sample;
