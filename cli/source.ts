@@ -1,13 +1,15 @@
 // Gives a command its Source: this host, or the capture that --from names.
 import { existsSync } from "node:fs";
 import { hasCode } from "../src/errors.ts";
+import type { Recorder } from "../src/recording/recorder.ts";
 import type { Source } from "../src/source/source.ts";
 import { printable } from "../src/text/escape.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
 import { openInput } from "./input.ts";
 import { type Io, remark } from "./io.ts";
 
-type Use<Result> = (source: Source) => Promise<Result>;
+/** With --write, `recorder` takes what a command exchanges beside its source. */
+type Use<Result> = (source: Source, recorder?: Recorder) => Promise<Result>;
 
 /** The folder that --sysfs names, if it is given. */
 export function sysfsRoot(options: Options): string | undefined {
@@ -71,7 +73,8 @@ async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): 
   // The capture has standard output to itself.
   if (path === "-") io.stdout = io.stderr;
   try {
-    return await useAndClose(io, new LiveHost({ sysfs }, new Recorder(file.write)), use);
+    const recorder = new Recorder(file.write);
+    return await useAndClose(io, new LiveHost({ sysfs }, recorder), (source) => use(source, recorder));
   } finally {
     io.stdout = stdout;
     file.close();

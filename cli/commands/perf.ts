@@ -8,6 +8,7 @@ import {
   type PerfReading,
 } from "../../src/perf/reading.ts";
 import { formatReading, readingToJson } from "../../src/perf/report.ts";
+import { savedPort } from "../../src/perf/saved-port.ts";
 import { PerfSession, readCaptured, type Settings } from "../../src/perf/session.ts";
 import type { Source } from "../../src/source/source.ts";
 import { printable } from "../../src/text/escape.ts";
@@ -114,13 +115,16 @@ export async function run(invocation: Invocation): Promise<number | void> {
   const show = async (source: Source, read: Read): Promise<number | void> =>
     timing ? watch(io, source, timing, read, print) : (await read()).forEach((reading) => print(reading));
 
-  return await withSource(invocation, timing ? "start" : "end", async (source) => {
+  return await withSource(invocation, timing ? "start" : "end", async (source, recorder) => {
     if (options.has("from")) return show(source, () => readCaptured(source, target, settings.basic));
     const session = new PerfSession(source, {
       ...target,
       ...settings,
       signal: timing && io.interruption(),
-      openPort: openMadPort,
+      openPort: (device, number) => {
+        const port = openMadPort(device, number);
+        return recorder ? savedPort(port, (bytes) => recorder.infiniband({ stamp: source.now(), bytes })) : port;
+      },
       remark: (text) => remark(io, printable(text)),
     });
     try {

@@ -1,10 +1,11 @@
-// The blocks of the pcapng files that rdmamon writes: one interface for netlink, and one for notes.
+// The blocks of the pcapng files that rdmamon writes: one interface for netlink, one for notes, and maybe one for MADs.
 import { concat } from "../capture/chunks.ts";
 import { NETLINK_RDMA } from "../schema/netlink.ts";
 
 const SECTION = 0x0a0d0d0a, INTERFACE = 1, SIMPLE_PACKET = 3, ENHANCED_PACKET = 6;
-const LINK_NETLINK = 253, LINK_EXPORTED_PDU = 252;
+const LINK_ERF = 197, LINK_NETLINK = 253, LINK_EXPORTED_PDU = 252;
 const OPTION_NAME = 2, OPTION_APPLICATION = 4;
+const ERF_INFINIBAND = 21, ERF_VARYING_LENGTH = 4;
 const ARPHRD_NETLINK = 824, TO_USER = 6, TO_KERNEL = 7;
 const utf8 = new TextEncoder();
 /** The tag that names Wireshark's dissector, and the tag that ends the list. */
@@ -51,4 +52,20 @@ export function netlinkPacket(milliseconds: number | undefined, toKernel: boolea
 
 export function notePacket(milliseconds: number, json: string): Uint8Array {
   return packet(1, milliseconds, JSON_PDU, utf8.encode(json));
+}
+
+/** Must come once in a file, before its first `infinibandPacket`. */
+export function infinibandInterface(): Uint8Array {
+  return block(INTERFACE, [LINK_ERF, 0], onlyOption(OPTION_NAME, "umad"));
+}
+
+/** In ERF, as ibdump writes it: Wireshark 4.0 does not read link type 247. */
+export function infinibandPacket(milliseconds: number, bytes: Uint8Array): Uint8Array {
+  const header = new Uint8Array(16), view = new DataView(header.buffer);
+  view.setUint32(0, milliseconds % 1000 / 1000 * 2 ** 32, true);
+  view.setUint32(4, milliseconds / 1000, true);
+  header.set([ERF_INFINIBAND, ERF_VARYING_LENGTH], 8);
+  view.setUint16(10, header.length + bytes.length);
+  view.setUint16(14, bytes.length);
+  return packet(2, milliseconds, header, bytes);
 }

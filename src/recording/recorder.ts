@@ -2,7 +2,7 @@
 import { concat } from "../capture/chunks.ts";
 import type { HostInfo, ProcessInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source/source.ts";
 import { FORMAT_VERSION, type Note, type ProcessNote, type SysfsNote } from "./notes.ts";
-import { fileHeader, netlinkPacket, notePacket } from "./pcapng.ts";
+import { fileHeader, infinibandInterface, infinibandPacket, netlinkPacket, notePacket } from "./pcapng.ts";
 import { Repeats } from "./repeats.ts";
 
 export interface Packet {
@@ -36,6 +36,7 @@ export class Recorder {
   readonly #repeats: Repeats | undefined;
   #failure: { error: unknown } | undefined;
   #offset: number | undefined;
+  #hasInfiniband = false;
   #again: { seq: number; stamp: Stamp }[] = [];
   readonly #processes = new Map<number, { note: ProcessNote; askedAt: number }>();
   readonly #sysfs = new Map<string, Partial<Record<SysfsPart, SysfsFiles>>>();
@@ -51,6 +52,7 @@ export class Recorder {
     this.#repeats?.clear();
     this.#processes.clear();
     this.#sysfs.clear();
+    this.#hasInfiniband = false;
     this.#offset = Math.round(stamp.time - stamp.clock);
     this.#write([fileHeader(), this.#noteBlock(stamp, { host, clock_offset: this.#offset })]);
   }
@@ -68,6 +70,13 @@ export class Recorder {
 
   kernelEvent({ stamp, bytes }: Packet): void {
     this.#write([...this.#pendingRepeats(), ...this.#step(stamp), netlinkPacket(stamp.time, false, bytes)]);
+  }
+
+  /** A packet that starts at its Local Routing Header. */
+  infiniband({ stamp, bytes }: Packet): void {
+    const description = this.#hasInfiniband ? [] : [infinibandInterface()];
+    this.#hasInfiniband = true;
+    this.#write([...this.#pendingRepeats(), ...this.#step(stamp), ...description, infinibandPacket(stamp.time, bytes)]);
   }
 
   note(stamp: Stamp, note: Note): void {

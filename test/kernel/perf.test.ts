@@ -82,7 +82,18 @@ onWire("perf, tshark and decode read the same values off the wire", async () => 
 });
 
 onWire("an interval counts the queries' own packets", async () => {
-  const [{ changes }] = await perfJson("rxe0/1", FAR, "--interval", "0.2", "--count", "1");
+  const [{ changes }] = await perfJson(
+    "rxe0/1",
+    FAR,
+    "--interval",
+    "0.2",
+    "--count",
+    "1",
+    "--write",
+    "/tmp/perf.pcapng",
+  );
+  const saved = jsonLines((await cli(["decode", "-j", "--command", "mad", "/tmp/perf.pcapng"])).stdout).at(-1);
+  assert.equal([saved.source, saved.destination, saved.request_frame], [FAR, NEAR, saved.frame - 1]);
   assert.equal([changes.PortRcvPkts.growth, changes.PortRcvPkts.status], [2, "exact"]);
 });
 

@@ -1,5 +1,5 @@
 import * as assert from "uvu/assert";
-import { hostSuite, jsonLines, output, RDMAMON, run, start, waitFor } from "../support/mod.ts";
+import { cli, hostSuite, jsonLines, output, RDMAMON, run, start, waitFor } from "../support/mod.ts";
 
 const FABRIC = `Switch 4 "Switch"
 [1] "Near"[1]
@@ -24,7 +24,7 @@ const VALUES = {
   "PortXmitDiscardDetails.PortNeighborMTUDiscards": 1668,
 };
 
-const missing = ["ibsim", "ibsim-run", "opensm", "perfquery"]
+const missing = ["ibsim", "ibsim-run", "opensm", "perfquery", "tshark"]
   .find((program) => run(["sh", "-c", `PATH=$PATH:/usr/sbin command -v ${program}`]).code !== 0);
 const test = hostSuite("perf on a simulated fabric", { skip: missing && `${missing} is not installed` });
 
@@ -72,6 +72,14 @@ test("the extended counters replace the narrow ones, and --details adds the caus
   const values = valuesIn(perf("--details", ...idle).stdout);
   assert.equal(values, { ...perfquery(), ...perfquery("-x"), ...perfquery("-E"), ...perfquery("-D") });
   assert.is(values.PortRcvData, "3854286252288784275");
+});
+
+test("--write saves the MADs, which give the same answer later", async () => {
+  const file = `${folder}/perf.pcapng`, live = perf("--details", "--write", file, ...idle).stdout;
+  assert.is(valuesIn(live).LinkDownedCounter, "217");
+  assert.equal(valuesIn((await cli(["perf", "--from", file, ...idle])).stdout), valuesIn(live));
+  const filter = ["-Y", "infiniband.mad.method == 0x81", "-T", "fields", "-e", "infiniband.mad.attributeid"];
+  assert.equal(output(["tshark", "-nr", file, ...filter]).trim().split("\n").map(Number), [1, 0x12, 0x1d, 0x15, 0x16]);
 });
 
 test("a GID is resolved through the subnet manager", () => {
