@@ -15,9 +15,9 @@ function encodingOf([first, second]: Uint8Array): string {
   return first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
 }
 
-function checked(line: string): string {
-  if (line.length <= LONGEST_LINE && !line.includes("\0")) return line;
-  throw new RdmamonError("invalid", "The batch file is not text with one command a line. Check its name.");
+function requireText(line: string, number: number): void {
+  if (line.length <= LONGEST_LINE && !line.includes("\0")) return;
+  throw new RdmamonError("invalid", `Line ${number} of the batch file is not text, or is far too long. Check the file.`);
 }
 
 /** Each line as soon as it is whole, so that another program can feed commands one by one. */
@@ -28,8 +28,9 @@ async function* linesOf(chunks: Chunks, decoder: TextDecoder): AsyncGenerator<st
     const lines = (unfinished + (afterReturn ? text.replace(/^\n/, "") : text)).split(/\r\n?|\n/);
     if (text) afterReturn = text.endsWith("\r");
     unfinished = lines.pop()!;
-    for (const line of lines) yield checked(line);
-    checked(unfinished);
+    yield* lines;
+    // A line that never ends is handed on to be refused.
+    if (unfinished.length > LONGEST_LINE) break;
   }
   unfinished += decoder.decode();
   if (unfinished) yield unfinished;
@@ -51,12 +52,12 @@ function unquote(token: string): string {
 async function* commandsOf(lines: AsyncIterable<string>): AsyncGenerator<BatchLine> {
   let number = 0, first = 0, tokens: string[] = [];
   for await (const line of lines) {
-    number++;
+    requireText(line, ++number);
     if (tokens.length === 0) first = number;
     const command = tokens = [...tokens, ...tokensOf(line)];
     if (command.at(-1)?.endsWith("\\")) {
       tokens = [...command.slice(0, -1), command.at(-1)!.slice(0, -1)].filter(Boolean);
-      checked(tokens.join(" "));
+      requireText(tokens.join(" "), first);
     } else if (command.length) {
       tokens = [];
       yield { number: first, words: () => command.map(unquote) };

@@ -57,7 +57,7 @@ const REFUSED = {
   "monitor": /:1: .*on its own/,
   'dev show "rxe0': /:1: The quote " is not closed/,
   "dev show \\": /Line 1 .* backslash/,
-  "dev\0": /not text/,
+  "\ndev\0": /Line 2 .* not text/,
   ["x".repeat(70_000)]: /not text/,
 };
 
