@@ -123,13 +123,16 @@ export class LiveHost implements Source {
       const reading = await this.#ask(request, device);
       return { ...reading, value: selectRows(kind, rowsIn(kind, reading.value, request.isDump ?? false), query) };
     };
-    // A single get of something that belongs to a port must name the port, and counters have none.
-    const canGetOne = query.id !== undefined && spec.id && (!spec.ports || spec.ports === "some" && query.port);
-    try {
-      if (canGetOne) return await read({ command, attributes: { ...attributes, [spec.id!]: query.id } });
-    } catch (error) {
-      // It also fails for QP 1, and for a QP on another port. The dump settles it.
-      if (query.raw || !hasCode(error, "kernel")) throw error;
+    // A single get of something that can have a port must name it. Raw rows cannot be picked from a dump.
+    const ports = !spec.ports ? [undefined] : query.port ? [query.port] : query.raw ? device.ports : [];
+    const canGetOne = query.id !== undefined && spec.id && spec.ports !== "all";
+    for (const port_index of canGetOne ? ports : []) {
+      try {
+        return await read({ command, attributes: { ...attributes, port_index, [spec.id!]: query.id } });
+      } catch (error) {
+        // It also fails for QP 1, and for a QP on another port. The dump settles it.
+        if (!hasCode(error, "kernel") || query.raw && port_index === ports.at(-1)) throw error;
+      }
     }
     return read({ command, attributes, isDump: true });
   }

@@ -78,8 +78,8 @@ export class KernelState {
     if (command === "DELLINK" || command === "DELDEV" || attributes.net_ns_fd !== undefined) {
       this.devices.delete(device.index);
     } else if (command === "STAT_SET") device.setCounters(attributes, stamp);
-    // `dev_dim` in a reply does not follow a request: it stays 0 where the driver cannot moderate.
-    else if (command === "SET") device.name = attributes.dev_name ?? device.name;
+    else if (command === "SET" && attributes.dev_name !== undefined) device.name = attributes.dev_name;
+    else if (command === "SET") device.attributes = { ...device.attributes, ...attributes };
   }
 
   addEvent(attributes: NldevAttributes): void {

@@ -78,7 +78,10 @@ export class ResourceLog {
   lookUp(query: ResourceQuery, ports: readonly number[]): Lookup | undefined {
     const spec = KINDS[this.#kind], answers = [...this.#answers.values()];
     const wanted = { port: spec.ports && query.port || undefined, id: spec.id && query.id };
+    // A number is unique on its device, but for each port's QP 0 and QP 1.
+    const isTheOne = ({ id }: Answer): boolean => id === wanted.id && (id ?? 0) > 1 && wanted.port === undefined;
     const canAnswer = (answer: Answer): boolean =>
+      isTheOne(answer) ||
       spans(answer, wanted) && (!this.#raw || answer.refusal !== undefined || spans(wanted, answer));
     let covering = answers.filter(canAnswer);
     if (covering.length === 0 && spec.ports === "all" && wanted.port === undefined) {

@@ -67,6 +67,7 @@ test("a single get updates one row, and answers for no other", async () => {
   ]);
   const alone = await replayOf(devices("a"), get);
   assert.equal(await rows(alone, { port: 1, id: 5 }), [qp(5, 1, { res_state: "ERR" })]);
+  assert.equal(await numbers(alone, { id: 5 }), [5]);
   assert.is((await failureOf(rows(alone, { port: 1 }))).code, "not_recorded");
   const states = (await rows(await replayOf(devices("a"), qpDump([qp(5), qp(6)]), get))).map((row) => row.res_state);
   assert.equal(states, ["ERR", undefined]);

@@ -36,10 +36,12 @@ test("changes count where the kernel accepted them", async () => {
     exchange("SYS_GET", {}, [{ sys_netns_mode: 1 }]),
     exchange("SET", { dev_index: 0, dev_name: "new" }, []),
     exchange("SET", { dev_index: 1, dev_name: "new" }, [], { errno: 17 }),
+    exchange("SET", { dev_index: 1, dev_dim: 1 }, []),
     exchange("DELLINK", { dev_index: 2 }, []),
     exchange("SYS_SET", { sys_netns_mode: 0 }, []),
   );
   assert.equal([await names(replay), await replay.system()], [["0:new", "1:b"], { sys_netns_mode: 0 }]);
+  assert.is((await replay.devices())[1].attributes.dev_dim, 1);
   assert.match((await failureOf(replay.change("DELLINK", {}))).message, "--from");
 });
 

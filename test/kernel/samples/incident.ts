@@ -1,7 +1,4 @@
-// Records samples/incident.pcapng.gz, the recording behind `demo` and the viewer. From the repository's root:
-//
-//   deno run -A test/kernel/run.ts --kernel newest --cpus 2 -c 'deno run -A test/kernel/samples/incident.ts'
-//   gzip -9nc .cache/kernel/newest/incident.pcapng > samples/incident.pcapng.gz
+// The scene of the sample recording. make.sh runs it in a guest.
 import { existsSync } from "node:fs";
 import * as guest from "../support/mod.ts";
 import { beside, hold, type Link, sh, sleep, start, waitFor } from "../support/mod.ts";
@@ -14,17 +11,17 @@ function joinJob(job: number, pid: number): void {
   Deno.writeTextFileSync(`${JOBS}/job_${job}/step_0/cgroup.procs`, `${pid}`);
 }
 
-/** RDMA writes until they are stopped. The link's queue sets their pace. */
-async function startWrites(from: Link, to: Link, port: number): Promise<guest.Background> {
+/** Sends until it is stopped, sleeping between completions. The link's queue sets the pace. */
+async function startSending(from: Link, to: Link): Promise<guest.Background> {
   const argv = (link: Link) =>
-    beside(link, [
-      ...["ib_write_bw", "-d", link.device, "-p", `${port}`, "-x", "1", "-s", "32768", "-t", "4", "-u", "15"],
-      ...["-F", "--run_infinitely"],
-    ]);
-  const server = start(["chrt", "--idle", "0", ...argv(to)]);
-  await waitFor("ib_write_bw to listen", () => guest.output(beside(to, ["ss", "-Hltn", `sport = ${port}`])));
-  const client = start(["chrt", "--idle", "0", ...argv(from), to.address]);
+    beside(link, ["ib_send_bw", "-d", link.device, ..."-x 1 -s 32768 -t 4 -Q 1 -u 15 -n 100000 -N -F -e".split(" ")]);
+  const server = start(argv(to));
+  await waitFor("ib_send_bw to listen", () => guest.output(beside(to, ["ss", "-Hltn", "sport = 18515"])));
+  const client = start([...argv(from), to.address]);
   for (const { pid } of [server, client]) joinJob(4241, pid);
+  const sent = () =>
+    Number(Deno.readTextFileSync(`/sys/class/infiniband/${from.device}/ports/1/hw_counters/sent_pkts`));
+  await waitFor(() => `traffic ${client.stdout}${client.stderr}${server.stderr}`, () => sent() > 100, 10);
   return client;
 }
 
@@ -38,11 +35,12 @@ const { near, far } = guest.twoHosts();
 shape(near, "rate 6mbit");
 await hold(far, `name storage-agent pds 1 mrs 2 4194304 srq 2 listen ${far.address} 4420`);
 joinJob(4241, (await hold(near, "name all_reduce_perf mrs 3 16777216 qps 3 rc rts qps 1 rc err")).pid);
-const writer = await startWrites(near, far, 18515);
+const sender = await startSending(near, far);
 
-const options = ["--interval", "0.5", "--resource-interval", "3", "--duration", "40"];
+const options = ["--interval", "0.5", "--resource-interval", "2", "--duration", "40"];
 const recorder = guest.startRdmamon(["record", FILE, ...options]);
 await waitFor("the first sample", () => existsSync(FILE) && Deno.readTextFileSync(FILE).includes('"sample"'), 120);
+console.error("Recording…");
 const begin = Date.now(), at = (second: number) => sleep(Math.max(0, begin + second * 1000 - Date.now()));
 
 Deno.mkdirSync(`${JOBS}/job_4242/step_0`, { recursive: true });
@@ -58,13 +56,13 @@ shape(near, "rate 7mbit loss 3%");
 await at(21);
 shape(near, "rate 7mbit");
 await at(25);
-writer.signal("SIGSTOP");
+sender.signal("SIGSTOP");
 await at(26);
 sh(`ip link set ${near.netdev} down`);
 await at(28);
 sh(`ip link set ${near.netdev} up`);
 await at(30);
-writer.signal("SIGCONT");
+sender.signal("SIGCONT");
 await at(32);
 guest.rdma("dev", "set", far.device, "name", "storage0");
 await at(35);

@@ -1,0 +1,153 @@
+// `record` and `trace` on the real kernel, and under faults.
+import { existsSync } from "node:fs";
+import * as assert from "uvu/assert";
+import { openCapture } from "../../src/replay/replay.ts";
+import * as guest from "./support/mod.ts";
+import { cli, hold, kernelSuite, olderThan, rdma, sh, softRoce, startCli, waitFor } from "./support/mod.ts";
+
+const test = kernelSuite("record and trace");
+test.after.each(guest.resetScene);
+
+const FILE = "/tmp/record-test.pcapng", ONCE = ["--duration", "0", "--overwrite"];
+const NEWEST_ONLY = { skip: olderThan("7.3") && "the same on every kernel" };
+test.before.each(() => sh(`rm -f ${FILE}`));
+
+async function answer(...args) {
+  const { code, stdout, stderr } = await cli(args);
+  assert.is(code, 0, stderr);
+  return stdout;
+}
+
+const samplesWritten = () => existsSync(FILE) ? Deno.readTextFileSync(FILE).split('"sample":').length - 1 : 0;
+async function moreSamples(count) {
+  const wanted = samplesWritten() + count;
+  await waitFor(`sample ${wanted}`, () => samplesWritten() >= wanted, 120);
+}
+
+async function eachSample(read, path = FILE) {
+  const replay = await openCapture(Deno.readFileSync(path), { position: "start" }), results = [];
+  await replay.watchEvents();
+  do results.push(await read(replay)); while (await replay.advance(0));
+  assert.is(replay.damage, undefined);
+  return results;
+}
+
+test("info, counters and ps replay as they were live, after the process has gone", async () => {
+  const owner = await hold(softRoce({ ipv6: true }), "name trainer mrs 1 4096 qps 2 rc rts");
+  const commands = [["info"], ["info", "-j"], ["counters", "--all"], ["ps"]], live = [];
+  for (const command of commands) live.push(await answer(...command));
+  await answer("record", FILE, ...ONCE);
+  await owner.stop();
+  assert.match(live.at(-1), "trainer");
+  for (const [i, command] of commands.entries()) assert.is(await answer(...command, "--from", FILE), live[i]);
+  assert.is((await (await openCapture(Deno.readFileSync(FILE))).host()).kernel, Deno.osRelease());
+});
+
+test("devices that come, change their names and go are followed", async () => {
+  softRoce();
+  const recorder = startCli(["record", FILE, "--interval", "0.1"]);
+  for (const change of [() => {}, softRoce, () => rdma("dev", "set", "rxe0", "name", "uplink")]) {
+    change();
+    await moreSamples(2);
+  }
+  rdma("link", "delete", "rxe1");
+  await moreSamples(2);
+  recorder.interrupt();
+  assert.equal([(await recorder.done).code, recorder.stderr()], [0, ""]);
+  const seen = await eachSample(async (replay) => (await replay.devices()).map(({ name }) => name).join());
+  assert.equal([...new Set(seen)], ["rxe0", "rxe0,rxe1", "uplink,rxe1", "uplink"]);
+  assert.is(await answer("info", "--from", FILE), await answer("info"));
+  if (!olderThan("6.12")) assert.match(await answer("monitor", "--from", FILE), /REGISTER.*rxe1.*UNREGISTER.*rxe1/s);
+});
+
+test("a storm, a clock that is set, and kill -9 leave a true recording", async () => {
+  softRoce();
+  const recorder = guest.startRdmamon(["record", FILE, "--interval", "0.2"]);
+  await moreSamples(2);
+  recorder.signal("SIGSTOP");
+  const renames = Array.from({ length: 1000 }, (_, i) => `dev set rxe0 name storm${i}\n`).join("");
+  guest.output(["rdma", "-b", "-"], { input: `${renames}dev set rxe0 name last\n` });
+  recorder.signal("SIGCONT");
+  for (const step of ["+2 hours", "-2 hours"]) {
+    await moreSamples(2);
+    sh(`date -s '${step}'`);
+  }
+  await moreSamples(2);
+  const written = samplesWritten();
+  await recorder.stop("SIGKILL");
+
+  const stamps = await eachSample(async (replay) => await replay.portCounters((await replay.devices())[0], 1));
+  assert.ok(stamps.length >= written);
+  const steps = (key) => stamps.slice(1).map((stamp, i) => stamp[key] - stamps[i][key]);
+  assert.ok(Math.max(...steps("time")) > 7e6 && Math.min(...steps("time")) < -7e6, "the times show both steps");
+  assert.ok(steps("clock").every((step) => step >= 0 && step < 600_000), `${steps("clock")}`);
+  const { stdout, stderr } = await cli(["monitor", "--from", FILE]);
+  assert.match(stdout, /last \(inferred\)\n$/);
+  assert.match(stderr, "dropped events");
+}, NEWEST_ONLY);
+
+test("a full disk ends the recording, and what was written opens", async () => {
+  softRoce();
+  sh("mkdir -p /tmp/small; mount -t tmpfs -o size=16k tmpfs /tmp/small");
+  try {
+    const { code, stderr } = await cli(["record", "/tmp/small/a", "--interval", "10ms"]);
+    assert.is(code, 1);
+    assert.match(stderr, "the disk is full");
+    assert.ok((await eachSample(() => {}, "/tmp/small/a")).length > 1);
+    assert.is(await answer("link", "--from", "/tmp/small/a"), await answer("link"));
+  } finally {
+    sh("umount /tmp/small");
+  }
+}, NEWEST_ONLY);
+
+test("a user without privileges records from another network and pid namespace", async () => {
+  await hold(softRoce(), "name trainer mrs 1 4096 qps 1 rc rts");
+  const pod = [
+    "unshare",
+    "--net",
+    "--pid",
+    "--fork",
+    "--mount-proc",
+    "sh",
+    "-ec",
+    'mount -t sysfs sysfs /sys; "$@"',
+    "-",
+  ];
+  const nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "--inh-caps=-all"];
+  guest.output([...pod, ...nobody, ...guest.RDMAMON, "record", FILE, ...ONCE]);
+  assert.equal([Deno.statSync(FILE).uid, Deno.statSync(FILE).mode & 0o777], [65534, 0o600]);
+  const [mr] = JSON.parse(await answer("-j", "resource", "show", "mr", "--from", FILE));
+  assert.equal([mr.mrlen, mr.rkey, mr.pid, mr.comm], [4096, undefined, undefined, undefined]);
+  assert.match(await answer("counters", "--all", "--from", FILE), "sent_bytes");
+}, NEWEST_ONLY);
+
+test("trace captures what rdma asks, and passes on the exit code", async () => {
+  softRoce();
+  const { code } = await cli(["trace", FILE, "--", "sh", "-c", "rdma res show qp > /tmp/traced.txt; exit 3"]);
+  const words = (text) => text.trim().split(/\s+/);
+  assert.is(code, 3);
+  assert.equal(
+    words(await answer("res", "show", "qp", "--from", FILE)),
+    words(Deno.readTextFileSync("/tmp/traced.txt")),
+  );
+});
+
+test("trace attaches to a listener, gives events their own times, and lets it go", async () => {
+  const listener = guest.start(["rdma", "monitor"]),
+    proc = (name) => Deno.readTextFileSync(`/proc/${listener.pid}/${name}`);
+  await waitFor("rdma to listen", () => /^\S+ +20 +\d+ +0*[1-9a-f]/m.test(proc("net/netlink")));
+  const tracer = startCli(["trace", FILE, "--pid", `${listener.pid}`]);
+  await waitFor("strace to attach", () => !/TracerPid:\t0\n/.test(proc("status")));
+  await guest.sleep(1000);
+  const before = Date.now();
+  softRoce();
+  await waitFor("the events", () => Deno.readTextFileSync(FILE).includes("dummy0"));
+  tracer.interrupt();
+  assert.equal([(await tracer.done).code, tracer.stderr(), listener.isRunning], [0, "", true]);
+  const events = guest.jsonLines(await answer("decode", "-j", FILE));
+  assert.equal(events.map(({ attributes }) => attributes.event_type), ["REGISTER", "NETDEV_ATTACH"]);
+  assert.ok(Date.parse(events[0].time) >= before);
+  assert.match((await cli(["trace", FILE, "--overwrite", "--pid", "4000000"])).stderr, "Cannot trace process 4000000");
+}, NEWEST_ONLY);
+
+test.run();
