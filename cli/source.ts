@@ -1,5 +1,4 @@
 // Gives a command its Source: this host, or the capture that --from names.
-import { existsSync } from "node:fs";
 import { hasCode } from "../src/errors.ts";
 import type { Recorder } from "../src/recording/recorder.ts";
 import type { Source } from "../src/source/source.ts";
@@ -12,9 +11,9 @@ import { type Io, remark } from "./io.ts";
 type Use<Result> = (source: Source, recorder?: Recorder) => Promise<Result>;
 
 /** The folder that --sysfs names, if it is given. */
-export function sysfsRoot(options: Options): string | undefined {
+export async function sysfsRoot(options: Options): Promise<string | undefined> {
   const root = options.value("sysfs");
-  if (root === undefined || existsSync(`${root}/class`)) return root;
+  if (root === undefined || (await import("../src/linux/files.ts")).exists(`${root}/class`)) return root;
   throw usageError(`--sysfs: there is no ${root}/class. Name the folder that holds class/infiniband, such as /sys.`);
 }
 
@@ -62,7 +61,7 @@ async function withReplay<Result>(
 async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): Promise<Result> {
   const other = ["at", "since"].find((name) => options.has(name));
   if (other) throw usageError(`--${other} names a moment in a capture. Add --from FILE.`);
-  const sysfs = sysfsRoot(options), path = options.value("write");
+  const sysfs = await sysfsRoot(options), path = options.value("write");
   const { LiveHost } = await import("../src/linux/host.ts");
   if (path === undefined) return useAndClose(io, new LiveHost({ sysfs }), use);
   const [{ Recorder }, { createCaptureFile }] = await Promise.all([

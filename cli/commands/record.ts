@@ -85,7 +85,7 @@ export async function run({ io, options, args, rest = [] }: Invocation): Promise
   if (path === undefined || others.length > 0) {
     throw usageError("`record` takes one FILE, or - for standard output. See `rdmamon record --help`.");
   }
-  const plan = planOf(options, path), sysfs = sysfsRoot(options), stop = io.interruption();
+  const plan = planOf(options, path), sysfs = await sysfsRoot(options), stop = io.interruption();
   await checkHost(io, sysfs);
   const file = new RotatingFile(io, path, options.has("overwrite"), plan.mostFiles);
   const recorder = new Recorder((blocks) => file.write(blocks), true), host = new LiveHost({ sysfs }, recorder);

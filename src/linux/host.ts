@@ -36,7 +36,7 @@ export class LiveHost implements Source {
   readonly #clock = new HostClock();
   readonly #requests: Requests;
   readonly #sysfs: Sysfs;
-  readonly #isCopy: boolean;
+  #isCopy: Promise<boolean> | false | undefined;
   readonly #recorder: Recorder | undefined;
   #listener: Promise<EventListener | undefined> | undefined;
   /** From the last list of devices, for the errors of `change`. */
@@ -49,7 +49,7 @@ export class LiveHost implements Source {
   constructor({ sysfs = "/sys" }: HostOptions = {}, recorder?: Recorder) {
     this.#requests = new Requests(this.#clock, recorder);
     this.#sysfs = new Sysfs(sysfs);
-    this.#isCopy = sysfs !== "/sys" && this.#sysfs.isCopy();
+    if (sysfs === "/sys") this.#isCopy = false;
     this.#recorder = recorder;
     const start = this.now();
     this.#due = this.#sampleStart = start.clock;
@@ -66,7 +66,7 @@ export class LiveHost implements Source {
   }
 
   async #ask(request: Request, device?: Device): Promise<Reading<NldevAttributes[]>> {
-    if (this.#isCopy) {
+    if (await (this.#isCopy ??= this.#sysfs.isCopy())) {
       throw new RdmamonError("unavailable", "A copy of sysfs has no netlink. Leave out --sysfs to ask this kernel.");
     }
     const name = device?.name ?? this.#names.get(request.attributes.dev_index);

@@ -1,11 +1,10 @@
 // The files under class/infiniband that make up each `SysfsPart`.
-import { existsSync, readdirSync, statfsSync } from "node:fs";
 import { RdmamonError } from "../errors.ts";
 import { deviceGone, HOW_TO_GET_A_DEVICE } from "../source/failures.ts";
 import type { SysfsFiles, SysfsPart } from "../source/source.ts";
 import { BatchReader } from "./batch-reader.ts";
 import { DriverFiles } from "./driver-files.ts";
-import { codeOf, linkName, namesIn, readTextNow } from "./files.ts";
+import { codeOf, exists, isOnSysfs, linkName, list, namesIn, readTextNow } from "./files.ts";
 
 const DEVICE_FILES = [
   "board_id",
@@ -18,7 +17,6 @@ const DEVICE_FILES = [
   "parent",
   "sys_image_guid",
 ];
-/** Under `device/`. */
 const BUS_FILES = [
   "current_link_speed",
   "current_link_width",
@@ -42,18 +40,21 @@ const PORT_FILES = [
   "sm_sl",
   "state",
 ];
+const INFO_FILES = new Set([
+  ...DEVICE_FILES,
+  ...BUS_FILES.map((name) => `device/${name}`),
+  ...PORT_FILES.map((name) => `ports/N/${name}`),
+]);
 const COUNTER_FOLDERS = /^(counters|counters_ext|hw_counters|cm_\w+)$/;
-const SYSFS_MAGIC = 0x62656572;
 const EMPTY_GID = /^(0000|fe80)(:0000){7}$/;
 
 function portsOf(folder: string): string[] {
   return namesIn(`${folder}/ports`).filter((name) => /^\d+$/.test(name)).map((name) => `ports/${name}`);
 }
 
-/** The paths of the files in a subfolder that are wanted. Listing it costs less than failing to open a file. */
-function pathsIn(folder: string, subfolder: string, wanted?: readonly string[]): string[] {
-  const names = namesIn(`${folder}/${subfolder}`).filter((name) => wanted?.includes(name) ?? true);
-  return names.map((name) => subfolder ? `${subfolder}/${name}` : name);
+/** Listing a folder costs less than failing to open one file. */
+function pathsIn(folder: string, subfolder: string): string[] {
+  return namesIn(`${folder}/${subfolder}`).map((name) => `${subfolder}/${name}`);
 }
 
 function counterPaths(folder: string): string[] {
@@ -93,11 +94,11 @@ function readGids(folder: string): SysfsFiles {
 }
 
 /** RoCE names its netdev in the first GID; IPoIB and iWARP have theirs on the same PCI function. */
-function netdevOf(folder: string, port: string, files: SysfsFiles): string | undefined {
-  const named = existsSync(`${folder}/${port}/gid_attrs`) && readTextNow(`${folder}/${port}/gid_attrs/ndevs/0`);
+function netdevOf(folder: string, port: string, paths: readonly string[], files: SysfsFiles): string | undefined {
+  const named = paths.includes(`${port}/gid_attrs`) && readTextNow(`${folder}/${port}/gid_attrs/ndevs/0`);
   if (named) return named;
   if (typeof files.parent === "string") return files.parent;
-  if (!existsSync(`${folder}/device/net`)) return undefined;
+  if (!paths.includes("device/net")) return undefined;
   const devPort = `${Number(port.slice("ports/".length)) - 1}`;
   return namesIn(`${folder}/device/net`).find((name) =>
     readTextNow(`${folder}/device/net/${name}/dev_port`) === devPort
@@ -120,15 +121,15 @@ export class Sysfs {
   }
 
   /** Whether these are saved devices, which must not be taken for this host's of the same names. */
-  isCopy(): boolean {
-    return namesIn(`${this.#root}/class/infiniband`).length > 0 && statfsSync(this.#root).type !== SYSFS_MAGIC;
+  async isCopy(): Promise<boolean> {
+    return namesIn(`${this.#root}/class/infiniband`).length > 0 && !await isOnSysfs(this.#root);
   }
 
   devices(): string[] {
     const folder = `${this.#root}/class/infiniband`;
     let names: string[];
     try {
-      names = readdirSync(folder).sort();
+      names = list(folder);
     } catch (error) {
       const message = codeOf(error) === "ENOENT"
         ? `There is no ${folder}, so no RDMA driver is loaded. ${HOW_TO_GET_A_DEVICE}`
@@ -141,11 +142,11 @@ export class Sysfs {
 
   read(name: string, part: SysfsPart): Promise<SysfsFiles> {
     const folder = `${this.#root}/class/infiniband/${name}`, parts = this.#readers.get(name) ?? {};
-    if (name.includes("/") || !existsSync(folder)) return Promise.reject(deviceGone(name));
+    if (name.includes("/") || !exists(folder)) return Promise.reject(deviceGone(name));
     this.#readers.set(name, parts);
     const reader = parts[part] ??= { files: new DriverFiles(folder, part === "counters", this.#batches) };
     return reader.current ??= this.#readPart(folder, part, reader.files).then((files) => {
-      if (!existsSync(folder)) throw deviceGone(name);
+      if (!exists(folder)) throw deviceGone(name);
       return files;
     }).finally(() => reader.current = undefined);
   }
@@ -157,16 +158,15 @@ export class Sysfs {
   async #readPart(folder: string, part: SysfsPart, reader: DriverFiles): Promise<SysfsFiles> {
     if (part === "gids") return readGids(folder);
     if (part === "counters") return inPortFolders(await reader.read(counterPaths(folder)));
-    const ports = portsOf(folder), hasBus = existsSync(`${folder}/device`);
-    const files = await reader.read([
-      ...pathsIn(folder, "", DEVICE_FILES),
-      ...hasBus ? pathsIn(folder, "device", BUS_FILES) : [],
-      ...ports.flatMap((port) => pathsIn(folder, port, PORT_FILES)),
-    ]);
+    const ports = portsOf(folder), paths = namesIn(folder);
+    for (const subfolder of paths.includes("device") ? ["device", ...ports] : ports) {
+      paths.push(...pathsIn(folder, subfolder));
+    }
+    const files = await reader.read(paths.filter((path) => INFO_FILES.has(path.replace(/^ports\/\d+/, "ports/N"))));
     const add = (path: string, text: string | undefined): void => void (text === undefined || (files[path] = text));
-    for (const link of hasBus ? LINKS : []) add(link, linkName(`${folder}/${link}`));
+    for (const link of LINKS.filter((path) => paths.includes(path))) add(link, linkName(`${folder}/${link}`));
     for (const port of ports) {
-      const netdev = netdevOf(folder, port, files);
+      const netdev = netdevOf(folder, port, paths, files);
       add(`${port}/netdev`, netdev);
       add(`${port}/netdev_mtu`, netdev && readTextNow(`${this.#root}/class/net/${netdev}/mtu`));
     }
