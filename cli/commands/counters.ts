@@ -70,10 +70,10 @@ async function* steps(
 ): AsyncGenerator<number> {
   // A timer can fire a little early, and the crumb that is left is not worth a step.
   const isOver = (): boolean => timing.duration - watch.seconds < Math.min(timing.interval, timing.duration) / 20;
-  for (let step = 1; step <= timing.count && !isOver(); step++) {
+  for (let step = 1; step <= timing.count && !isOver();) {
     if (!await source.advance(Math.min(timing.interval, timing.duration - watch.seconds), signal)) return;
     await watch.sample();
-    yield step;
+    if (watch.hasNews) yield step++;
   }
 }
 

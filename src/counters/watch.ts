@@ -48,6 +48,11 @@ export class CounterWatch {
     return this.#latest && this.#first ? (this.#latest.clock - this.#first.clock) / 1000 : 0;
   }
 
+  /** False after a step of a capture in which nothing was read of the chosen devices. */
+  get hasNews(): boolean {
+    return this.#latest?.clock !== this.#previous?.clock;
+  }
+
   /** Whether any counter has been read twice. */
   get hasGrowth(): boolean {
     return this.#ports.some(({ counters }) => counters.some(({ total }) => total.status !== "unknown"));
