@@ -45,6 +45,7 @@ export class ResourceJudge {
       const usage = await this.#watch.read(source, device, isLast);
       const summary = await attempt([], () => source.resourceSummary(device));
       for (const row of summary?.value ?? []) this.#judgeDeviceLimit(usage, row, summary!.time);
+      if (!isLast && this.#failed.get(device.index)?.clock === usage.clock) continue;
       this.#judgeQps(usage, isLast);
       this.#judgeCgroups(usage);
       this.#noteLeaks(usage, isLast);

@@ -1,9 +1,9 @@
 // What `ps` shows: every owner on every device at one moment.
 import type { RdmamonError } from "../errors.ts";
 import type { Device, Source } from "../source/source.ts";
-import { compareGrowth, gained, type GrownUsage, UsageTracker } from "./growth.ts";
+import { compareGrowth, gained, type GrownUsage } from "./growth.ts";
 import { OWNED_KINDS } from "./owners.ts";
-import { readUsage } from "./read.ts";
+import { UsageWatch } from "./watch.ts";
 
 export interface ListedUsage extends GrownUsage {
   device: string;
@@ -23,15 +23,15 @@ export interface Listing {
 
 /** Lists owners. From the second listing on they have their growth since the first. */
 export class Lister {
-  readonly #tracker = new UsageTracker();
+  readonly #watch = new UsageWatch();
 
   async list(source: Source, devices: readonly Device[]): Promise<Listing> {
     const owners: ListedUsage[] = [], problems = new Set<string>(), unrecorded = new Set<string>();
     const errors: RdmamonError[] = [];
-    this.#tracker.keepOnly(devices.map(({ index }) => index));
+    this.#watch.keepOnly(devices);
     for (const device of devices) {
-      const usage = await readUsage(source, device);
-      for (const owner of this.#tracker.add(usage).sort(compareGrowth)) owners.push({ device: device.name, ...owner });
+      const usage = await this.#watch.read(source, device, true);
+      for (const owner of usage.owners) owners.push({ device: device.name, ...owner });
       for (const [kind, error] of Object.entries(usage.failures)) {
         errors.push(error);
         if (error.code === "not_recorded") unrecorded.add(kind);

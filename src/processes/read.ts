@@ -23,11 +23,15 @@ export async function readProcesses(source: Source, rows: ResourceRows): Promise
   return leaders.size > 0 ? new Map([...known, ...await source.processes(leaders, true)]) : known;
 }
 
-/** Dumps a device's resources and totals them by owner. A dump that fails costs only its own kind. */
+/**
+ * Dumps a device's resources and totals them by owner. A dump that fails costs only its own kind. Returns `previous`
+ * itself if a capture has no newer dump.
+ */
 export async function readUsage(
   source: Source,
   device: Device,
   kinds: readonly OwnedKind[] = OWNED_KINDS,
+  previous?: DeviceUsage,
 ): Promise<DeviceUsage> {
   const rows: ResourceRows = {}, failures: DeviceUsage["failures"] = {};
   let latest: Stamp | undefined;
@@ -40,6 +44,9 @@ export async function readUsage(
       if (!(error instanceof RdmamonError)) throw error;
       failures[kind] = error;
     }
+  }
+  if (previous && latest?.clock === previous.clock && kinds.every((kind) => !rows[kind] === !previous.rows[kind])) {
+    return previous;
   }
   const { time, clock } = latest ?? source.now(), processes = await readProcesses(source, rows);
   return { time, clock, device, owners: usageByOwner(rows, processes), rows, processes, failures };

@@ -1,5 +1,6 @@
 import type { Device, Source } from "../source/source.ts";
 import { type GrownUsage, UsageTracker } from "./growth.ts";
+import { OWNED_KINDS } from "./owners.ts";
 import { type DeviceUsage, readUsage } from "./read.ts";
 
 export interface WatchedUsage extends DeviceUsage {
@@ -18,7 +19,8 @@ export class UsageWatch {
   async read(source: Source, device: Device, force: boolean = false): Promise<WatchedUsage> {
     const latest = this.#latest.get(device.index), start = source.now().clock;
     if (latest && !force && start <= latest.nextRead) return { ...latest.usage, device };
-    const read = await readUsage(source, device), usage = { ...read, owners: this.#tracker.add(read) };
+    const read = await readUsage(source, device, OWNED_KINDS, latest?.usage);
+    const usage = { ...read, device, owners: read === latest?.usage ? read.owners : this.#tracker.add(read) };
     this.#latest.set(device.index, { usage, nextRead: start + (source.now().clock - start) / SHARE_OF_TIME });
     return usage;
   }
