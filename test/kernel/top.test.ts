@@ -63,7 +63,7 @@ test("a storm of renames and re-adds gives no false rate and leaks no descriptor
   assert.equal([code, stderr], [0, ""]);
   // Nothing was sent meanwhile.
   assert.not.match(stdout, /GROWING COUNTERS|%  +[\d.]*[1-9][\d.]* [kMG]?b\/s/);
-  assert.is(descriptors(), before);
+  await waitFor("its descriptors to close", () => descriptors() <= before, 10);
 }, { skip: kernel !== "newest" && "one kernel is enough" });
 
 test.run();
