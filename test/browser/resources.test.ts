@@ -30,6 +30,8 @@ test("groups by process, the largest first, and folds groups", async (viewer) =>
   await eventually(outline(viewer), [TRAINER, STORAGE, "9"]);
   await viewer.button("Fold all").click();
   await eventually(outline(viewer), [TRAINER, STORAGE]);
+  await viewer.press("[");
+  await eventually(outline(viewer), [STORAGE, "trainer (pid 7) | 1 QP | 1 RTS"]);
 });
 
 test("sorts numbers as numbers, and filters", async (viewer) => {

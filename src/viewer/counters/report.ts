@@ -37,13 +37,20 @@ function isBadNews({ log, growth }: CounterItem): boolean {
 
 /** Errors that grew, by severity; then what has stopped; then the standard totals; then the rest as it came. */
 function rank(item: CounterItem): number {
-  const { category, saturated } = item.log.facts, total = DIRECTIONS.indexOf(item.id as Direction);
+  const { category, saturated } = item.log.facts;
   if (isBadNews(item)) return severityOf(category);
-  return saturated ? 100 : total >= 0 ? 200 + total : 300;
+  return saturated ? 100 : DIRECTIONS.includes(item.id as Direction) ? 200 : 300;
 }
 
 export function counterItems(ports: PortLog[], range: Range): CounterItem[] {
-  return ports.flatMap((port) => Array.from(port.counters, ([id, log]) => ({ port, id, log, ...log.window(range) })))
+  const totalsFirst = ({ counters }: PortLog): string[] =>
+    [...new Set([...DIRECTIONS, ...counters.keys()])].filter((id) => counters.has(id));
+  return ports.flatMap((port) =>
+    totalsFirst(port).map((id) => {
+      const log = port.counters.get(id)!;
+      return { port, id, log, ...log.window(range) };
+    })
+  )
     .sort((a, b) => rank(a) - rank(b));
 }
 

@@ -66,6 +66,7 @@ export class CountersView implements View {
       "]": [start + width / 4, end + width / 4],
       "0": undefined,
     };
+    moves["="] = moves["+"];
     if (key in moves) this.#zoomTo(moves[key]);
   }
 

@@ -1,6 +1,7 @@
 // The worker behind Overview, Counters and Resources. It reads a capture as `--from` does.
 import type { Chunks } from "../../capture/chunks.ts";
 import { summarize } from "../../capture/summary.ts";
+import { RdmamonError } from "../../errors.ts";
 import { checkHealth } from "../../health/check.ts";
 import { EntryReader } from "../../replay/entries.ts";
 import { openCapture } from "../../replay/replay.ts";
@@ -16,6 +17,7 @@ import {
 } from "../counters/report.ts";
 import type { Kind } from "../resources/kinds.ts";
 import { type DumpSummary, Moment, type ResourceDetail } from "../resources/moment.ts";
+import { readDumps } from "../resources/reader.ts";
 import type { SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
 import type { Arrangement, ExportFormat, Row, TableState } from "../table.ts";
@@ -27,6 +29,8 @@ import { Recorder } from "./recorder.ts";
 
 export class HistoryService {
   readonly #notify: (progress: number) => void;
+  /** They stay closed from one moment to the next, so that their counts can be watched. */
+  readonly #closedGroups = new Set<string>();
   #file = new Blob();
   #job = new AbortController();
   #ports: ReadonlyMap<number, PortLog> = new Map();
@@ -78,10 +82,10 @@ export class HistoryService {
 
   /** Undefined if it was cancelled, or another moment was asked for meanwhile. */
   async goTo(at: string | undefined, singleGets: SingleGet[]): Promise<Record<Kind, DumpSummary> | undefined> {
-    const moment = await this.#run(
-      1,
-      async (nextPass) => Moment.read(await openCapture(nextPass(), { at }), singleGets),
-    );
+    const moment = await this.#run(1, async (nextPass) => {
+      const source = await openCapture(nextPass(), { at });
+      return new Moment(source, await readDumps(source, singleGets), this.#closedGroups);
+    });
     this.#moment = moment ?? this.#moment;
     return moment?.summary();
   }
@@ -103,7 +107,8 @@ export class HistoryService {
   }
 
   exportResources(kind: Kind, format: ExportFormat): Promise<Blob> {
-    return this.#moment!.table(kind).export(format);
+    return this.#moment?.table(kind).export(format) ??
+      Promise.reject(new RdmamonError("invalid", "There is no table to export yet."));
   }
 
   #chosenPorts(id: number | undefined): PortLog[] {

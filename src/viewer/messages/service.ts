@@ -67,6 +67,7 @@ export class MessageService {
       failure = explain(error);
     }
     this.#progress = 1;
+    this.#search();
     this.#notify();
     const totals = decoder.totals();
     const remarks = this.#isCancelled || failure ? [] : remarksOn(totals);

@@ -25,7 +25,7 @@ function lane(port: PortHistory, { range: [start, end], events }: History, links
       class: classes,
       style: `left: ${share(from) * 100}%; width: ${(share(to) - share(from)) * 100}%`,
       title: `${what} from ${formatClock(from)} to ${formatClock(to)}`,
-    }, label);
+    }, label && h("span", {}, label));
   const clusters = Map.groupBy(
     events.filter((event) => concerns(event, port)),
     ({ time }) => Math.round(share(time) * EVENT_PLACES),

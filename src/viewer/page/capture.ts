@@ -10,6 +10,13 @@ import { startWorker } from "./start-worker.ts";
 /** `list`: more messages, or other ones. `history`: it is known, or never will be. `status`: progress or remarks. */
 type Change = "list" | "history" | "status";
 
+const LARGEST_SNAPSHOT = 8 * 1024 * 1024;
+
+/** A browser stops reading a file once it changes, as a running recording does. A worker explains any failure. */
+async function snapshot(file: Blob): Promise<Blob> {
+  return file.size > LARGEST_SNAPSHOT ? file : await file.arrayBuffer().then((bytes) => new Blob([bytes]), () => file);
+}
+
 /**
  * One open file. One worker lists its messages and another replays it, so that a long replay never holds up scrolling.
  */
@@ -55,11 +62,12 @@ export class Capture {
 
   async read(): Promise<void> {
     this.#setWork({ what: "Decoding", progress: 0 });
-    this.contents = await this.messages.read(this.file);
+    const file = await snapshot(this.file);
+    this.contents = await this.messages.read(file);
     try {
       if (this.#isCancelled) return;
       this.#setWork({ what: "Replaying", progress: 0 });
-      this.history = await this.replay.read(this.file);
+      this.history = await this.replay.read(file);
     } catch (error) {
       this.historyFailure = explain(error);
     } finally {

@@ -1,13 +1,12 @@
 import { attempt } from "../../counters/device.ts";
-import { describeOwner, type Owner } from "../../processes/owners.ts";
+import { describeOwner } from "../../processes/owners.ts";
 import { describeWorkload } from "../../processes/workload.ts";
 import type { Source } from "../../source/source.ts";
 import { printable } from "../../text/escape.ts";
 import type { Facts } from "../history/model.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { type Kind, KINDS } from "./kinds.ts";
-import { type Dump, readDumps, type Resource } from "./reader.ts";
-import type { SingleGet } from "./single-gets.ts";
+import type { Dump, Resource } from "./reader.ts";
 import { cellsOf, resourceTable } from "./table.ts";
 
 export interface DumpSummary extends Omit<Dump, "resources"> {
@@ -26,15 +25,13 @@ export interface ResourceDetail {
 export class Moment {
   readonly #source: Source;
   readonly #dumps: Record<Kind, Dump>;
-  readonly #tables = new Map<Kind, TableModel<Resource, Owner>>();
+  readonly #tables = new Map<Kind, TableModel<Resource>>();
+  readonly #closedGroups: Set<string>;
 
-  private constructor(source: Source, dumps: Record<Kind, Dump>) {
+  constructor(source: Source, dumps: Record<Kind, Dump>, closedGroups: Set<string>) {
     this.#source = source;
     this.#dumps = dumps;
-  }
-
-  static async read(source: Source, singleGets: SingleGet[]): Promise<Moment> {
-    return new Moment(source, await readDumps(source, singleGets));
+    this.#closedGroups = closedGroups;
   }
 
   summary(): Record<Kind, DumpSummary> {
@@ -43,8 +40,10 @@ export class Moment {
     ) as Record<Kind, DumpSummary>;
   }
 
-  table(kind: Kind): TableModel<Resource, Owner> {
-    if (!this.#tables.has(kind)) this.#tables.set(kind, resourceTable(kind, this.#dumps[kind].resources));
+  table(kind: Kind): TableModel<Resource> {
+    if (!this.#tables.has(kind)) {
+      this.#tables.set(kind, resourceTable(kind, this.#dumps[kind].resources, this.#closedGroups));
+    }
     return this.#tables.get(kind)!;
   }
 

@@ -2,7 +2,8 @@
 import { attempt } from "../../counters/device.ts";
 import { RdmamonError } from "../../errors.ts";
 import type { NldevAttributes } from "../../generated/nldev.ts";
-import { type Owner, ownerFinder, ownerKey } from "../../processes/owners.ts";
+import { type Owner, ownerFinder } from "../../processes/owners.ts";
+import { readProcesses } from "../../processes/read.ts";
 import type { Device, ProcessInfo, Reading, ResourceKind, ResourceQuery, Source } from "../../source/source.ts";
 import { type Kind, KINDS } from "./kinds.ts";
 import type { SingleGet } from "./single-gets.ts";
@@ -74,18 +75,13 @@ export async function readDumps(source: Source, singleGets: SingleGet[]): Promis
   const dumps = Object.fromEntries(
     kinds.map((kind) => [kind, { resources: [], gaps: [], refusals: [] } as Dump]),
   ) as Record<Kind, Dump>;
-  const owners = new Map<string, Owner>();
   for (const device of await attempt([], () => source.devices()) ?? []) {
     const rows = {} as Record<Kind, NldevAttributes[]>;
     for (const kind of kinds) rows[kind] = await readKind(source, kind, device, singleGets, dumps[kind]);
-    const processes = await source.processes(Object.values(rows).flat().flatMap(({ res_pid }) => res_pid ?? []), true),
-      ownerOf = ownerFinder(rows, processes);
+    const processes = await readProcesses(source, rows), ownerOf = ownerFinder(rows, processes);
     for (const kind of kinds) {
       for (const attributes of rows[kind]) {
-        // A process is one group on all devices, but the number of a context means something only on its own.
-        const found = ownerOf(attributes), key = ownerKey(found) + (found.owner === "hidden" ? ` ${device.index}` : "");
-        const owner = owners.get(key) ?? owners.set(key, found).get(key)!;
-        dumps[kind].resources.push({ kind, device, attributes, owner, processes });
+        dumps[kind].resources.push({ kind, device, attributes, owner: ownerOf(attributes), processes });
       }
     }
   }

@@ -1,18 +1,17 @@
-import { describeOwner, type Owner } from "../../processes/owners.ts";
+import { describeOwner, ownerKey } from "../../processes/owners.ts";
+import { usageByOwner } from "../../processes/usage.ts";
 import { describeWorkload } from "../../processes/workload.ts";
 import type { Field } from "../../rdma/fields.ts";
 import { onDevice } from "../../rdma/rows/common.ts";
 import { resourceRow } from "../../rdma/rows/resources.ts";
 import { mrCountersRow, qpCountersRow } from "../../rdma/rows/statistics.ts";
 import { toHex } from "../../text/escape.ts";
+import { plural } from "../../text/plural.ts";
 import { formatBytes, formatCount } from "../../text/units.ts";
 import type { Tone } from "../table.ts";
 import { type Cell, TableModel } from "../worker/table-model.ts";
 import { type Kind, KINDS } from "./kinds.ts";
 import type { Resource } from "./reader.ts";
-
-/** An implicit on-demand MR spans the whole address space and pins nothing. */
-const WHOLE_ADDRESS_SPACE = 2n ** 64n - 1n;
 
 function fieldsOf({ kind, device, attributes, processes }: Resource): Field[] {
   const { source, raw } = KINDS[kind], bytes = attributes.res_raw ?? new Uint8Array(0);
@@ -34,31 +33,26 @@ function toneOf({ attributes: { res_state } }: Resource): Tone | undefined {
   return res_state === "ERR" || res_state === "SQE" ? "critical" : undefined;
 }
 
-function describeGroup(kind: Kind, owner: Owner, members: Resource[]): string[] {
-  const states = Map.groupBy(members, ({ attributes }) => attributes.res_state);
-  const lengths = members.flatMap(({ attributes: { res_mrlen } }) =>
-    res_mrlen === WHOLE_ADDRESS_SPACE ? [] : res_mrlen ?? []
-  );
-  const { title } = KINDS[kind];
+/** A process is one group on all devices, but the number of a context means something only on its own. */
+function groupKey({ kind, owner, device }: Resource): string {
+  return `${kind} ${ownerKey(owner)} ${owner.owner === "hidden" ? device.index : ""}`;
+}
+
+function describeGroup(members: Resource[]): string[] {
+  const [{ kind, owner }] = members, { title } = KINDS[kind], rows = members.map(({ attributes }) => attributes);
+  const states = [...Map.groupBy(rows, ({ res_state }) => res_state)].filter(([state]) => state !== undefined);
+  const usages = kind === "mr" ? usageByOwner({ mr: rows }, new Map()) : undefined;
   return [
     describeOwner(owner),
-    `${formatCount(members.length)} ${members.length === 1 ? title.slice(0, -1) : title}`,
-    [...states].flatMap(([state, those]) => state === undefined ? [] : `${formatCount(those.length)} ${state}`).join(
-      ", ",
-    ),
-    lengths.length > 0 ? formatBytes(lengths.reduce((sum, length) => sum + length)) : "",
+    plural(members.length, title.slice(0, -1)),
+    states.map(([state, those]) => `${formatCount(those.length)} ${state}`).join(", "),
+    usages ? formatBytes(usages.reduce((sum, { mr_bytes = 0n }) => sum + mr_bytes, 0n)) : "",
     describeWorkload(owner.workload),
   ];
 }
 
-export function resourceTable(kind: Kind, resources: Resource[]): TableModel<Resource, Owner> {
+export function resourceTable(kind: Kind, resources: Resource[], closed: Set<string>): TableModel<Resource> {
   const hasOwners = !KINDS[kind].raw && kind !== "frmr_pools" && kind !== "mr_counters";
-  return new TableModel<Resource, Owner>(resources, {
-    cellsOf,
-    toneOf,
-    hidden: ["ifindex"],
-    groups: hasOwners
-      ? { of: ({ owner }) => owner, describe: (owner, members) => describeGroup(kind, owner, members) }
-      : undefined,
-  });
+  const groups = hasOwners ? { keyOf: groupKey, describe: describeGroup, closed } : undefined;
+  return new TableModel(resources, { cellsOf, toneOf, hidden: ["ifindex"], groups });
 }

@@ -13,13 +13,18 @@ export interface Cell {
   shown?: string;
 }
 
-export interface TableSpec<Item, Group> {
+export interface TableSpec<Item> {
   /** Made anew at each use, so that a large table is not held twice. */
   cellsOf(item: Item): Cell[];
   toneOf(item: Item): Tone | undefined;
   /** Keys that are exported and searched, but have no column. */
   hidden?: string[];
-  groups?: { of(item: Item): Group; describe(group: Group, items: Item[]): string[] };
+  groups?: {
+    keyOf(item: Item): string;
+    describe(members: Item[]): string[];
+    /** The keys of the closed groups. Tables can share them. */
+    closed: Set<string>;
+  };
 }
 
 const WIDEST = 60;
@@ -38,19 +43,20 @@ function compare(a: Value, b: Value): number {
 }
 
 /** Filters, sorts and groups items for a `Grid`. An item's id is its index; a group's is negative. */
-export class TableModel<Item, Group = never> {
+export class TableModel<Item> {
   readonly items: readonly Item[];
-  readonly #spec: TableSpec<Item, Group>;
+  readonly #spec: TableSpec<Item>;
   readonly #keys: string[] = [];
   readonly #columns: Column[];
-  readonly #closed = new Set<Group>();
-  #groups: [Group, number[]][] | undefined;
+  readonly #closed: Set<string>;
+  #groups: [key: string, ids: number[]][] | undefined;
   #matched: number[] = [];
   #visible: number[] = [];
 
-  constructor(items: readonly Item[], spec: TableSpec<Item, Group>) {
+  constructor(items: readonly Item[], spec: TableSpec<Item>) {
     this.items = items;
     this.#spec = spec;
+    this.#closed = spec.groups?.closed ?? new Set();
     const columns = new Map<string, Column & { isUsed: boolean }>();
     for (const item of items) {
       for (const cell of spec.cellsOf(item)) {
@@ -74,7 +80,7 @@ export class TableModel<Item, Group = never> {
     this.#matched = sort ? this.#sorted(ids, sort) : ids;
     this.#groups = undefined;
     if (groups && isGrouped) {
-      const members = Map.groupBy(this.#matched, (id) => groups.of(this.items[id]));
+      const members = Map.groupBy(this.#matched, (id) => groups.keyOf(this.items[id]));
       this.#groups = [...members].sort(([, a], [, b]) => b.length - a.length);
       this.#matched = this.#groups.flatMap(([, ids]) => ids);
     }
@@ -151,7 +157,7 @@ export class TableModel<Item, Group = never> {
 
   #groupRow(id: number): Row {
     const [group, ids] = this.#groups![~id];
-    const cells = this.#spec.groups!.describe(group, ids.map((id) => this.items[id])).filter(Boolean).map(printable);
+    const cells = this.#spec.groups!.describe(ids.map((id) => this.items[id])).filter(Boolean).map(printable);
     return { id, cells, group: this.#closed.has(group) ? "closed" : "open" };
   }
 }
