@@ -26,7 +26,7 @@ const STEPS: readonly BuildStep[] = [
   },
   {
     name: "viewer",
-    inputs: ["src", "dist/rdmamon.wasm", "build/viewer.ts", "package-lock.json"],
+    inputs: ["src", "samples", "dist/rdmamon.wasm", "build/viewer.ts", "package-lock.json"],
     outputs: ["dist/viewer.html", "src/generated/viewer-page.ts"],
     load: () => import("./viewer.ts"),
   },

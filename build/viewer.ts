@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import * as esbuild from "esbuild";
 import { inRoot, writeGenerated, writeInRoot } from "./files.ts";
 
-const SAMPLE = "test/fixtures/recordings/timeline.pcap";
+const SAMPLE = "samples/incident.pcapng.gz";
 /** The libraries in the bundle, whose licences ask for their notices to go along. */
 const LIBRARIES = ["uplot", "pako", "fzstd"];
 
