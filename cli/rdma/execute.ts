@@ -5,7 +5,10 @@ import type { Source } from "../../src/source/source.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { findCommand } from "../parse.ts";
 import { withSource } from "../source.ts";
-import { withNamespace } from "./namespace.ts";
+
+/** Loaded on demand, since node:fs takes long to load under Deno. */
+const withNamespace: Session["withNamespace"] = async (name, use) =>
+  (await import("./namespace.ts")).withNamespace(name, use);
 
 export function openSession({ options }: Invocation, source: Source): Session {
   return { source, details: options.count("details"), raw: options.has("raw"), withNamespace, namesSeen: new Map() };
