@@ -121,7 +121,7 @@ export class ResourceJudge {
         this.#judgeShare(key, "cgroup_limit", [current, max, time], (share) => ({
           device: device.name,
           summary: `The cgroup ${cgroup} uses ${share} of its RDMA ${CGROUP_RESOURCES[resource] ?? resource}.`,
-          evidence: owners.filter(isMember).slice(0, MOST_NAMED).map((owner) => `${nameOf(owner)} is in it`),
+          evidence: owners.filter(isMember).slice(0, MOST_NAMED).map((owner) => `It holds ${nameOf(owner)}`),
           advice: `At the limit, making one more fails though the device has room. Raise ${resource} in that ` +
             "cgroup's rdma.max, or see who is growing with `rdmamon ps --interval 5`.",
         }));

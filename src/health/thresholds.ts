@@ -103,5 +103,6 @@ export function formatLimit({ over, per }: Limit): string {
 /** `critical over 120/h, by NVSentinel`. */
 export function describeThreshold({ level, limit, source }: ActiveThreshold): string {
   const origin = source === OWN ? "" : `, by ${source}`;
-  return `${level} ${limit.over === 0 ? "from the first" : `over ${formatLimit(limit)}`}${origin}`;
+  return (limit.over === 0 && limit.per !== "%" ? `${level} at any rise` : `${level} over ${formatLimit(limit)}`) +
+    origin;
 }

@@ -33,7 +33,9 @@ function leakNote(usage: ListedUsage): string {
   const gain = describeLeak(usage);
   if (!gain) return "";
   const over = `${usage.growth!.seconds.toFixed(usage.growth!.seconds < 10 ? 1 : 0)} s`;
-  return `${printable(`Leak? ${describeOwner(usage)} on ${usage.device} keeps growing: ${gain} more in ${over}.`)}\n`;
+  return `${
+    printable(`Leak? ${describeOwner(usage)} on ${usage.device} has gained ${gain} in ${over}, and keeps growing.`)
+  }\n`;
 }
 
 /** A table of owners without its empty columns, then a line for each that seems to leak. */

@@ -1,5 +1,6 @@
-export const BLOCKS = "▁▂▃▄▅▆▇█";
-export const ASCII_BLOCKS = "_.,-=+*#";
+/** Without the full block, which would touch the row above. */
+export const BLOCKS = "▁▂▃▄▅▆▇";
+export const ASCII_BLOCKS = "_.-=+*#";
 
 /**
  * The last `width` values, scaled to the greatest of them, with the latest at the right. The lowest mark is kept for

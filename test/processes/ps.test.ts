@@ -71,7 +71,7 @@ test("a small leak on a later device comes before a large steady owner, under a 
   const lines = formatOwners((await lastListing(source)).owners, true).split("\n");
   assert.match(lines[1], /^renamed +2 +a\\x1b\[2J\\x0ab +7 \(\+6\) +RTS:7/);
   assert.match(lines[2], /^mlx5_0 +1 +900 /);
-  assert.is(lines[4], "Leak? a\\x1b[2J\\x0ab (pid 2) on renamed keeps growing: 6 QPs more in 3.0 s.");
+  assert.is(lines[4], "Leak? a\\x1b[2J\\x0ab (pid 2) on renamed has gained 6 QPs in 3.0 s, and keeps growing.");
 });
 
 test.run();

@@ -9,12 +9,13 @@ import { INITIAL_VIEW } from "../../src/top/view.ts";
 import { launchChromium } from "../support/chromium.ts";
 
 const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const SIZE = { columns: 116, rows: 28 }, MOMENT = "+35s";
+const SIZE = { columns: 116, rows: 31 }, MOMENT = "+35s";
 const PAGE = `<style>
   pre { display: inline-block; margin: 0; padding: 14px 16px; font: 13px/17px "DejaVu Sans Mono", monospace;
-    width: ${SIZE.columns}ch; background: #14171c; color: #d4d8de }
+    width: ${SIZE.columns}ch; background: #14171c; color: #d4d8de;
+    /* Grey edges on letters, which make a smaller file. */ will-change: transform }
   .title { font-weight: bold; color: #fff }
-  .heading { background: #d4d8de; color: #14171c }
+  .heading { background: #aab2bd; color: #14171c }
   .faint { color: #848b95 }
   .good { color: #6fcf7c }
   .warning { color: #e6c15c }

@@ -45,7 +45,7 @@ function busyNode(ports, name = (i) => `mlx5_${i}`) {
 
 test("at 80x24 a port has its speed, both directions and a sparkline; errors and leaks come first", async () => {
   const text = screen(await watch(busyNode(3)), ["down", "down"]).join("\n");
-  assert.match(text, /^>mlx5_2\/1 +ACTIVE +100 Gb\/s +2.00 Gb\/s +2.0% +4.00 Gb\/s +4.0% +0 +████$/m);
+  assert.match(text, /^>mlx5_2\/1 +ACTIVE +100 Gb\/s +2.00 Gb\/s +2.0% +4.00 Gb\/s +4.0% +0 +▇▇▇▇$/m);
   assert.match(text, /^GROWING COUNTERS.*\nsymbol_error +mlx5_1\/1 +0\/s +\+2 .*\nport_rcv_data +mlx5_2\/1/m);
   assert.match(text, /^PROCESSES ON mlx5_2.*\nleaky \(leak\?\) +11 +5 \(\+4\).*\n训练\\x1b\[2J +10 +30 /m);
 });
@@ -118,7 +118,7 @@ test("--count limits the frames, and a locale without UTF-8 gets ASCII", async (
 });
 
 test("a sparkline tells zero, a little and unknown apart", () => {
-  assert.is(sparkline([900, 0, 1, undefined, 50, 100], 5, BLOCKS), "▁▂ ▅█");
+  assert.is(sparkline([900, 0, 1, undefined, 50, 100], 5, BLOCKS), "▁▂ ▄▇");
 });
 
 test("keys are read from a burst of input", () => {
