@@ -18,6 +18,9 @@ function wordBytes(line: Line, word: string): number[] {
 
 function parsePlain(lines: Line[]): number[] {
   return lines.flatMap((line) => {
+    if (line.text === "*") {
+      throw lineError(line, "without offsets, * does not say how many lines it hides. Dump with -v");
+    }
     const words = line.text.replace(/(#|\/\/).*/, "").split(/\\x|[\s,:;"'\\-]/i).filter(Boolean);
     if (words.length > 1 && words.some((word) => /^0x[\da-f]{3}/i.test(word))) {
       throw lineError(line, "these numbers are wider than a byte, so their byte order is unknown. Dump single bytes");

@@ -47,12 +47,7 @@ let agent;
 
 onWire.before(async () => {
   twoLinksOnOneWire();
-  // This kernel's driver counts packets but no bytes, so the bytes are made up, past 32 bits.
-  sh(
-    `mkdir -p /tmp/perf-sys/class/infiniband/rxe1/ports/1/hw_counters; cd /tmp/perf-sys/class/infiniband/rxe1/ports/1/hw_counters
-    echo 40000000004 > sent_bytes; echo 4104 > rcvd_bytes`,
-  );
-  agent = await startAgent("--sysfs", "/tmp/perf-sys", "rxe1/1");
+  agent = await startAgent("rxe1/1");
 });
 
 onWire.after(async () => {
@@ -61,24 +56,42 @@ onWire.after(async () => {
   sh("ip -6 rule add pref 0 lookup local; ip -6 rule del pref 10; ip -6 rule del pref 20");
 });
 
+/** This kernel's driver counts packets but no bytes, so a second agent serves made-up values from a sysfs tree. */
+async function askMadeUpAgent() {
+  const folder = "/tmp/perf-sys/class/infiniband/rxe0/ports/1/hw_counters";
+  const values = { sent_bytes: 40_000_000_004, rcvd_bytes: 4104, sent_pkts: 5, rcvd_pkts: 6, link_downed: 300 };
+  Deno.mkdirSync(folder, { recursive: true });
+  for (const [name, value] of Object.entries(values)) Deno.writeTextFileSync(`${folder}/${name}`, `${value}\n`);
+  const other = await startAgent("--sysfs", "/tmp/perf-sys", "rxe0/1");
+  const [reading] = await perfJson("rxe1/1", NEAR);
+  other.interrupt();
+  const { code, stderr } = await other.done;
+  assert.is(code, 0);
+  assert.match(stderr, "Answered 3 requests");
+  return reading;
+}
+
 onWire("perf, tshark and decode read the same values off the wire", async () => {
-  const tcpdump = start(["tcpdump", "-Z", "root", "-Ui", "near", "-c", "6", "-w", "/tmp/perf.pcap", "udp port 4791"]);
+  const tcpdump = start(["tcpdump", "-Z", "root", "-Ui", "near", "-c", "12", "-w", "/tmp/perf.pcap", "udp port 4791"]);
   await tcpdump.waitForLine("listening");
-  const [{ origin, address, fields }] = await perfJson("rxe0/1", FAR);
+  const [real] = await perfJson("rxe0/1", FAR), madeUp = await askMadeUpAgent();
   await tcpdump.wait();
-  assert.equal([origin, address], ["agent", FAR]);
-  // The agent had received three requests and sent two replies.
-  assert.equal([fields.PortRcvPkts, fields.PortXmitPkts], [3, 2]);
-  assert.equal([fields.PortXmitData, fields.PortRcvData], [10_000_000_001, 1026]);
+  assert.equal([real.origin, real.address], ["agent", FAR]);
+  assert.match(agent.stderr(), "rxe1/1 counts no bytes");
+  assert.equal([madeUp.fields.LinkDownedCounter, madeUp.saturated], [255, ["LinkDownedCounter"]]);
+  const trafficOf = ({ fields }) => TRAFFIC.map((name) => fields[name]);
+  // The real agent had sent two replies and received three requests.
+  const expected = [[0, 0, 2, 3], [10_000_000_001, 1026, 5, 6]];
+  assert.equal([real, madeUp].map(trafficOf), expected);
 
   const columns = TRAFFIC.flatMap((name) => ["-e", `infiniband.portcounters_ext.${name.toLowerCase()}`]);
   const reply = "infiniband.mad.method == 0x81 && infiniband.mad.attributeid == 0x1d";
   const seen = output(["tshark", "-nr", "/tmp/perf.pcap", "-Y", reply, "-T", "fields", ...columns]);
-  assert.equal(seen.trim().split("\t").map(Number), TRAFFIC.map((name) => fields[name]));
+  assert.equal(seen.trim().split("\n").map((line) => line.split("\t").map(Number)), expected);
 
-  const decoded = jsonLines((await cli(["decode", "-j", "/tmp/perf.pcap"])).stdout).at(-1);
-  assert.equal([decoded.source, decoded.request_frame], [FAR, 5]);
-  assert.equal(TRAFFIC.map((name) => decoded.fields[name]), TRAFFIC.map((name) => fields[name]));
+  const decoded = jsonLines((await cli(["decode", "-j", "/tmp/perf.pcap"])).stdout);
+  assert.equal([decoded[5], decoded[11]].map(trafficOf), expected);
+  assert.equal([decoded[5].source, decoded[5].request_frame], [FAR, 5]);
 });
 
 onWire("an interval counts the queries' own packets", async () => {
@@ -115,15 +128,6 @@ onWire("a second agent on the port is turned away", async () => {
   const { code, stderr } = await cli(["perf", "serve", "rxe1/1"]);
   assert.is(code, 1);
   assert.match(stderr, "Another program already answers there");
-});
-
-onWire("an agent says what it cannot count, and stops on Ctrl-C", async () => {
-  const other = await startAgent("rxe0/1");
-  await perfJson("rxe1/1", NEAR);
-  other.interrupt();
-  const { code, stderr } = await other.done;
-  assert.is(code, 0);
-  assert.match(stderr, /rxe0\/1 counts no bytes.*Answered 3 requests/s);
 });
 
 onWire("a port without an agent says so to others, and shows its own driver's counters", async () => {

@@ -92,6 +92,7 @@ test("wrong or ambiguous text is refused by its line", () => {
     ["0000  01 02 03 04 05 06 07 08  09 0x 0b", /Line 1 .*"0x" is not whole bytes/],
     ["0000  01 02\n*", /Line 2 .*how often \* repeats/],
     ["0000  01 02\n*\nffffffffff", /Line 3 .*past 16 MiB/],
+    ["01 02\n*\n03", /Line 2 .*how many lines it hides/],
     ["0104 01 01", /Line 1 .*offset or data/],
     ["0000000 0401 0101 0000", /Line 1 .*16-bit words/],
     ["00000000: 64636261 68676665  abcdefgh", /Line 1 .*little-endian/],
