@@ -16,7 +16,7 @@ test("its end has the host, resources, processes and sysfs", async () => {
   const { name, cgroup, rdmaLimits } = (await replay.processes([216], true)).get(216);
   assert.equal([name, cgroup], ["train.py", "0::/system.slice/slurmstepd.scope/job_4242/step_0"]);
   assert.equal(rdmaLimits.rxe0.map(({ current, max }) => [current, max]), [[157, 160]]);
-  assert.is((await replay.sysfs("rxe0", "counters")).value["ports/1/counters/link_downed"], "1");
+  assert.is((await replay.sysfs("rxe0", "counters")).value["ports/1/counters/link_downed"], "2");
   assert.is((await replay.sysfs("storage0", "gids")).value["ports/1/gid_attrs/types/1"], "RoCE v2");
   assert.equal([replay.damage, replay.remarks()], [undefined, []]);
 });
