@@ -17,7 +17,10 @@ function encodingOf([first, second]: Uint8Array): string {
 
 function requireText(line: string, number: number): void {
   if (line.length <= LONGEST_LINE && !line.includes("\0")) return;
-  throw new RdmamonError("invalid", `Line ${number} of the batch file is not text, or is far too long. Check the file.`);
+  throw new RdmamonError(
+    "invalid",
+    `Line ${number} of the batch file is not text, or is far too long. Check the file.`,
+  );
 }
 
 /** Each line as soon as it is whole, so that another program can feed commands one by one. */

@@ -1,0 +1,18 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { cli } from "../support/cli.ts";
+
+test("each command of the tour, typed as shown, prints what the tour shows", async () => {
+  const { code, stdout, stderr } = await cli(["demo"]);
+  assert.equal([code, stderr], [0, ""]);
+  const file = /^\$ FILE='?(.*?)'?$/m.exec(stdout)[1];
+  const stops = [...stdout.matchAll(/^\$ rdmamon (.*?)(?: \| head -n (\d+))?\n([^]*?)\n# /gm)];
+  assert.ok(stops.length >= 7);
+  for (const [, command, lines, shown] of stops) {
+    const typed = await cli(command.split(" ").map((word) => word === '"$FILE"' ? file : word));
+    assert.is(shown, typed.stdout.split(/(?<=\n)/).slice(0, lines).join(""), command);
+  }
+  assert.match(stdout, /rxe0\/1 state DOWN.*state ERR.*train\.py.*CRITICAL.*event_type: RENAME/s);
+});
+
+test.run();
