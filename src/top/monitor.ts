@@ -20,6 +20,8 @@ export interface WatchedPort extends TrackedPort {
   growing: GrowingCounter[];
   /** Since the start; undefined if the port counts none. */
   errors: number | undefined;
+  /** Its rates are those of the sample before. */
+  isHeld?: true;
 }
 
 export interface Snapshot {
@@ -47,7 +49,15 @@ function errorsOf({ counters }: TrackedPort): number | undefined {
   return counted.length > 0 ? counted.reduce((sum, { total }) => sum + Number(total.amount), 0) : undefined;
 }
 
+function readAt({ counters }: TrackedPort): number {
+  return counters.reduce((latest, { clock }) => Math.max(latest, clock), 0);
+}
+
 function follow(port: TrackedPort, before: WatchedPort | undefined, clock: number): WatchedPort {
+  // A step of a capture can end before a port's counters were read again, which need not blank them.
+  if (before && !before.isHeld && port.present && readAt(port) > 0 && readAt(port) === readAt(before)) {
+    return { ...before, ...port, traffic: before.traffic, isHeld: true };
+  }
   const { transmit_bytes: sent, receive_bytes: received } = port.traffic;
   const rate = sent.last.rate === undefined || received.last.rate === undefined
     ? undefined

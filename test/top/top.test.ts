@@ -111,6 +111,19 @@ test("without a terminal the timeline is plain frames, with each event once", as
   );
 });
 
+test("a step without a new reading keeps the rates before it, but a second one does not", async () => {
+  async function rowAfter(lastReading) {
+    const source = busyNode(2), { sysfs } = source, kept = new Map();
+    source.sysfs = (name, part) => {
+      if (source.now().clock <= lastReading) kept.set(name + part, sysfs(name, part));
+      return kept.get(name + part);
+    };
+    return screen(await watch(source)).find((line) => line.startsWith(" mlx5_1/1"));
+  }
+  assert.match(await rowAfter(3000), /100 Gb\/s +1.00 Gb\/s/);
+  assert.match(await rowAfter(2000), /100 Gb\/s +- /);
+});
+
 test("--count limits the frames, and a locale without UTF-8 gets ASCII", async () => {
   const { stdout } = await cli([...TIMELINE, "--count", "3"], { env: { LANG: "C" } });
   assert.is(stdout.match(/^rdmamon top/gm).length, 3);

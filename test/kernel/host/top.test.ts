@@ -59,7 +59,7 @@ test("a capture plays at 80x24 with every pane, and stays at its end", async () 
   await startTop(`--from '${TIMELINE}' --interval 0.02`);
   const screen = await pane.see(/END OF CAPTURE/);
   assert.match(screen, /^ PORT .* STATE .* TX .* RX .* TX\+RX/m);
-  assert.match(screen, /^.rxe1\/1 +ACTIVE .*[▁-█]{6}$/m);
+  assert.match(screen, /^.rxe1\/1 +ACTIVE .*[▁-▇]{6}$/m);
   assert.match(screen, /^GROWING COUNTERS.*\nlink_downed/m);
   assert.match(screen, /^PROCESSES ON rxe/m);
   assert.match(screen, /^EVENTS\n09:25:0\d +rxe0/m);
