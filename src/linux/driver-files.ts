@@ -1,6 +1,6 @@
 // Reads files that a driver answers, so that one that hangs or keeps failing costs only itself.
 import type { SysfsFiles } from "../source/source.ts";
-import type { BatchReader } from "./batch-reader.ts";
+import { type BatchReader, UNREAD } from "./batch-reader.ts";
 import { TIMED_OUT, within } from "./clock.ts";
 import { codeOf, readText } from "./files.ts";
 
@@ -26,8 +26,9 @@ export class DriverFiles {
   readonly #folder: string;
   readonly #backsOff: boolean;
   readonly #batches: BatchReader;
-  /** The files that were read last time. Only they are trusted to the worker. */
-  #sound: SysfsFiles = {};
+  #paths: readonly string[] = [];
+  /** Those of them that were read last time. Only they are trusted to the worker. */
+  #sound: readonly string[] = [];
   #slowUntil = 0;
   readonly #hanging = new Set<string>();
   readonly #failures = new Map<string, Failure>();
@@ -41,28 +42,42 @@ export class DriverFiles {
 
   /** Leaves out the files that do not exist. */
   async read(paths: readonly string[]): Promise<SysfsFiles> {
-    const files: SysfsFiles = {}, quick = await this.#readBatch(paths);
+    const sound = paths === this.#paths ? this.#sound : [], texts = await this.#readBatch(sound);
+    const files: SysfsFiles = {};
+    let unread = paths.length;
+    texts.forEach((text, i) => {
+      if (text === UNREAD) return;
+      files[sound[i]] = text;
+      unread--;
+    });
+    if (unread === 0) return files;
+    const all = await this.#readRest(paths, files);
+    this.#paths = paths;
+    this.#sound = paths.filter((path) => typeof all[path] === "string");
+    return all;
+  }
+
+  async #readBatch(paths: readonly string[]): Promise<string[]> {
+    if (paths.length === 0 || this.#hanging.size > 0 || performance.now() < this.#slowUntil) return [];
+    const texts = await this.#batches.read(this.#folder, paths);
+    if (texts === "slow") this.#slowUntil = performance.now() + SLOW_MILLISECONDS;
+    return Array.isArray(texts) ? texts : [];
+  }
+
+  /** One file after another. */
+  async #readRest(paths: readonly string[], known: SysfsFiles): Promise<SysfsFiles> {
+    const files: SysfsFiles = {};
     let folder = "", failures: { error: string }[] | undefined;
     for (const path of paths) {
       const parent = path.slice(0, path.lastIndexOf("/") + 1);
       if (parent !== folder) [folder, failures] = [parent, this.#backsOff ? [] : undefined];
-      const value = quick.get(path) ?? failures?.[MOST_FAILING - 1] ?? this.#excuse(path) ??
-        await this.#readInTime(path);
+      const value = known[path] ?? failures?.[MOST_FAILING - 1] ?? this.#excuse(path) ?? await this.#readInTime(path);
       if (typeof value === "string") failures = undefined;
       else if (value.error === "ENOENT") continue;
       else failures?.push(value);
       files[path] = value;
     }
-    this.#sound = { ...files };
     return files;
-  }
-
-  async #readBatch(paths: readonly string[]): Promise<Map<string, string | null>> {
-    const sound = paths.filter((path) => typeof this.#sound[path] === "string");
-    if (sound.length === 0 || this.#hanging.size > 0 || performance.now() < this.#slowUntil) return new Map();
-    const texts = await this.#batches.read(this.#folder, sound);
-    if (texts === "slow") this.#slowUntil = performance.now() + SLOW_MILLISECONDS;
-    return new Map(Array.isArray(texts) ? texts.map((text, i) => [sound[i], text]) : []);
   }
 
   async #readInTime(path: string): Promise<SysfsFiles[string]> {

@@ -70,7 +70,7 @@ export interface DeviceEvent extends Stamp {
 
 /**
  * `info` is what rarely changes (identity, PCI address, port state and rate, netdev and MTU), `gids` the GID tables,
- * and `counters` every counter file. src/linux/sysfs.ts lists the paths.
+ * and `counters` every counter file. src/linux/sysfs-parts.ts lists the paths.
  */
 export type SysfsPart = "info" | "gids" | "counters";
 

@@ -85,11 +85,27 @@ test("a file that starts to hang after many readings costs only itself too", asy
   const host = open(sysfs), path = "ports/1/counters/link_downed";
   const readBoth = () => Promise.all(["rxe0", "rxe0-other"].map((name) => read(host, "counters", name)));
   const [before] = await readBoth();
-  for (const end = Date.now() + 500; Date.now() < end;) assert.equal(await readBoth(), [before, before]);
+  for (let i = 0, end = Date.now() + 1000; i < 20 || Date.now() < end; i++) {
+    assert.equal(await readBoth(), [before, before]);
+  }
   rmSync(`${device}/${path}`);
   execFileSync("mkfifo", [`${device}/${path}`]);
   for (let i = 0; i < 3; i++) assert.equal(await readBoth(), [{ ...before, [path]: { error: "ETIMEDOUT" } }, before]);
   writeFileSync(`${device}/${path}`, "1");
+});
+
+test("after many readings, new values and new files still show", async ({ sysfs, device }) => {
+  const host = open(sysfs), folder = "ports/1/counters";
+  for (let i = 0, end = Date.now() + 1000; i < 40 || Date.now() < end; i++) await read(host, "counters");
+  const values = { link_downed: "", symbol_error: "é", VL15_dropped: "a\0b", port_xmit_wait: "9".repeat(600) };
+  writeFiles(`${device}/${folder}`, { ...values, added: "1" });
+  rmSync(`${device}/${folder}/port_rcv_data`);
+  const files = await read(host, "counters");
+  for (const [name, value] of Object.entries({ ...values, port_rcv_data: undefined })) {
+    assert.is(files[`${folder}/${name}`], value);
+  }
+  for (let i = 0; i < 7; i++) await read(host, "counters");
+  assert.is((await read(host, "counters"))[`${folder}/added`], "1");
 });
 
 test("a copy of sysfs is never joined with this kernel's netlink", async ({ sysfs }) => {
