@@ -12,7 +12,8 @@ function patternOf(term: string): RegExp {
   if (!key) return new RegExp(literal(term), "i");
   const keyPattern = key.split(/[-_]/).map(literal).join("[-_]");
   const valuePattern = `(?:${values.split(",").map(literal).join("|")})(?!\\S)`;
-  return new RegExp(`(?<![a-z\\d])${keyPattern}(?:=|: )(?${not ? "!" : ":"}${valuePattern})`, "i");
+  // A pattern that starts by looking behind is tried at every character; one that starts with text can skip.
+  return new RegExp(`${keyPattern}(?<![a-z\\d]${keyPattern})(?:=|: )(?${not ? "!" : ":"}${valuePattern})`, "i");
 }
 
 export class Query {

@@ -90,6 +90,7 @@ export async function run() {
     ];
     const search = await secondsUntil(viewer, /^[1-9][\d,]* of .* messages$/, () => viewer.filter("lqpn=12345"));
     const resources = await secondsUntil(viewer, /^20,0\d\d rows$/, () => viewer.show("Resources"));
+    await viewer.page.getByLabel("Group by process").uncheck();
     figures.push(
       { what: "searching every message for one QP", value: search, unit: "s" },
       { what: "the QPs at the last moment", value: resources, unit: "s" },

@@ -16,6 +16,7 @@ const INCIDENT = madeUpRecording([0, 1, 2, 3, 4, 5, 6, 7, 8].map((second) => ({
 })));
 
 const growthOf = (viewer, name) => async () => (await viewer.rows()).find(({ counter }) => counter === name)?.growth;
+const readout = (viewer, chart) => () => viewer.find(".readout").nth(chart).locator("div").allTextContents();
 const legend = (viewer, chart) => () =>
   viewer.find(".chart").nth(chart).locator("button[aria-pressed]").allTextContents();
 
@@ -30,10 +31,10 @@ test("charts throughput and errors, and reads out the value under the pointer", 
   assert.equal(await legend(viewer, 1)(), ["link_error_recovery", "out_of_seq_request"]);
   const { x, y, width } = await viewer.find(".u-over").first().boundingBox();
   await viewer.page.mouse.move(x + width * 2.5 / 8, y + 30);
-  await eventually(legend(viewer, 0), ["sent1.00 Gb/s", "received0 b/s"]);
-  await eventually(legend(viewer, 1), ["link_error_recovery0/s", "out_of_seq_request40/s"]);
+  await eventually(readout(viewer, 0), ["sent1.00 Gb/s", "received0 b/s"]);
+  await eventually(readout(viewer, 1), ["link_error_recovery0/s", "out_of_seq_request40/s"]);
   await viewer.page.mouse.move(x + width * 7.5 / 8, y + 30);
-  await eventually(legend(viewer, 1), ["link_error_recoveryunknown", "out_of_seq_requestunknown"]);
+  await eventually(readout(viewer, 1), ["link_error_recoveryunknown", "out_of_seq_requestunknown"]);
 });
 
 test("marks saturation and resets where they happened", async (viewer) => {

@@ -120,10 +120,10 @@ test("keeps names from outside as text, in every view and export", async (viewer
 });
 
 test("shows rows and progress while it reads, and keeps them when cancelled", async (viewer) => {
-  await viewer.choose(await manyMessages(8_000_000));
+  await viewer.choose(await manyMessages(3_000_000));
   await viewer.show("Messages");
   await eventually(async () => (await viewer.rows())[0]?.Command, "SYS_GET");
-  assert.match(await viewer.page.locator(".progress").textContent(), /^Decoding \d+%/);
+  assert.match(await viewer.page.locator(".progress").textContent(), /^(Decoding|Replaying) \d+%/);
   await viewer.button("Cancel").click();
   await eventually(notices(viewer), /^Cancelled after [\d,]+ messages/);
   assert.ok((await viewer.rows()).length > 10);

@@ -18,7 +18,7 @@ async function shoot(viewer, tab, path) {
 const [folder] = Deno.args, browser = await launchChromium();
 try {
   for (
-    const [look, options] of Object.entries(folder ? LOOKS : { readme: { viewport: { width: 1100, height: 700 } } })
+    const [look, options] of Object.entries(folder ? LOOKS : { readme: { viewport: { width: 1100, height: 706 } } })
   ) {
     const viewer = await Viewer.start(browser, options);
     await viewer.openSample();

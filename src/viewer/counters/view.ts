@@ -154,7 +154,10 @@ export class CountersView implements View {
   }
 
   #showErrors(): void {
-    this.#draw(this.#second, { title: "Errors and congestion", format: formatPerSecond, ...this.#charts!.errors });
+    // One link going down matters as much as a thousand repeated packets, and must not vanish beside them.
+    const { errors } = this.#charts!, isLogarithmic = errors.series.length > 1;
+    const title = `Errors and congestion${isLogarithmic ? ", log scale" : ""}`;
+    this.#draw(this.#second, { title, format: formatPerSecond, isLogarithmic, ...errors });
   }
 
   async #showCounter(row: number): Promise<void> {

@@ -30,7 +30,7 @@ import { Recorder } from "./recorder.ts";
 export class HistoryService {
   readonly #notify: (progress: number) => void;
   /** They stay closed from one moment to the next, so that their counts can be watched. */
-  readonly #closedGroups = new Set<string>();
+  readonly #closedGroups = new Map<string, boolean>();
   #file = new Blob();
   #job = new AbortController();
   #ports: ReadonlyMap<number, PortLog> = new Map();

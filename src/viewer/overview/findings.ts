@@ -17,8 +17,6 @@ const TONES: Readonly<Record<Severity | Status, Tone>> = {
   critical: "critical",
 };
 const ABOUT_RESOURCES: readonly Finding["kind"][] = ["qp_error", "device_limit", "cgroup_limit", "leak"];
-/** The most serious findings start open. */
-const OPEN = 2;
 
 function text(sentence: string): Child[] {
   return prose(printable(sentence));
@@ -43,7 +41,7 @@ function findingItem(finding: Finding, isOpen: boolean, { jumps, range }: Histor
       "p",
       { class: "links" },
       ABOUT_RESOURCES.includes(kind)
-        ? link("Resources", () => links.resourcesAt(last ?? range[1]))
+        ? link("Resources", () => links.resourcesAt(last ?? range[1], kind === "qp_error" ? "state=ERR,SQE" : ""))
         : device && link("Counters", () => links.countersOf(device, port)),
       first !== undefined && link(`Messages at ${formatClock(first, 0)}`, () => links.messagesAt(first)),
     ),
@@ -56,7 +54,7 @@ export function findingsCard(health: HealthReport | string, history: History, li
   return card(
     ["Findings", badge(status === "ok" ? "OK" : status, TONES[status])],
     findings.length === 0 && h("p", {}, "Nothing wrong was found."),
-    ...findings.map((finding, i) => findingItem(finding, i < OPEN && finding.severity !== "note", history, links)),
+    ...findings.map((finding, i) => findingItem(finding, i === 0 && finding.severity !== "note", history, links)),
     not_checked.length > 0 && h("p", { class: "quiet" }, "Not checked: ", ...text(not_checked.join("; "))),
   );
 }

@@ -14,6 +14,6 @@ export interface Links {
   messagesAt(time: number): void;
   messagesFrom(frame: number): void;
   messagesMatching(filter: string): void;
-  resourcesAt(time: number): void;
+  resourcesAt(time: number, filter?: string): void;
   countersOf(device: string, port?: number): void;
 }

@@ -20,7 +20,7 @@ export class Workspace {
       messagesAt: (time) => this.#follow("messages", () => messages.showTime(toHostTime(capture.history!.jumps, time))),
       messagesFrom: (frame) => this.#follow("messages", () => messages.showFrame(frame)),
       messagesMatching: (filter) => this.#follow("messages", () => messages.showMatches(filter)),
-      resourcesAt: (time) => this.#follow("resources", () => resources.showTime(time)),
+      resourcesAt: (time, filter) => this.#follow("resources", () => resources.showTime(time, filter)),
       countersOf: (device, port) => this.#follow("counters", () => counters.showPort(device, port)),
     };
     const messages = new MessagesView(capture);

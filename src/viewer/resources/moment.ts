@@ -26,9 +26,9 @@ export class Moment {
   readonly #source: Source;
   readonly #dumps: Record<Kind, Dump>;
   readonly #tables = new Map<Kind, TableModel<Resource>>();
-  readonly #closedGroups: Set<string>;
+  readonly #closedGroups: Map<string, boolean>;
 
-  constructor(source: Source, dumps: Record<Kind, Dump>, closedGroups: Set<string>) {
+  constructor(source: Source, dumps: Record<Kind, Dump>, closedGroups: Map<string, boolean>) {
     this.#source = source;
     this.#dumps = dumps;
     this.#closedGroups = closedGroups;

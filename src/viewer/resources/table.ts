@@ -51,7 +51,7 @@ function describeGroup(members: Resource[]): string[] {
   ];
 }
 
-export function resourceTable(kind: Kind, resources: Resource[], closed: Set<string>): TableModel<Resource> {
+export function resourceTable(kind: Kind, resources: Resource[], closed: Map<string, boolean>): TableModel<Resource> {
   const hasOwners = !KINDS[kind].raw && kind !== "frmr_pools" && kind !== "mr_counters";
   const groups = hasOwners ? { keyOf: groupKey, describe: describeGroup, closed } : undefined;
   return new TableModel(resources, { cellsOf, toneOf, hidden: ["ifindex"], groups });

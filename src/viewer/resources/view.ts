@@ -61,7 +61,9 @@ export class ResourcesView implements View {
     if (key === "[" || key === "]") this.#picker?.step(key === "]" ? 1 : -1);
   }
 
-  showTime(time: number): void {
+  showTime(time: number, filter?: string): void {
+    if (filter !== undefined) this.#filter.value = filter;
+    if (filter) this.#chosenKind = undefined;
     this.#picker?.pick(time);
   }
 

@@ -71,6 +71,7 @@ export class FieldTree {
     for (const field of path) this.#open.add(field);
     this.#update();
     this.#list.select(this.#lines.findIndex(({ field }) => field === path.at(-1)));
+    this.#list.reveal(this.#list.selected, 2);
   }
 
   #update(): void {

@@ -150,12 +150,16 @@ export class Grid {
         "aria-expanded": row.group && String(row.group === "open"),
       },
       ...row.cells.map((cell, i) =>
-        h("span", { role: "gridcell", class: !row.group && cellClass(this.#columns[i]) }, cell)
+        h("span", { role: "gridcell", class: !row.group && cellClass(this.#columns[i], cell) }, cell)
       ),
     );
   }
 }
 
-function cellClass(column: Column | undefined): string | undefined {
-  return [column?.isNumeric && "numeric", column?.isMinor && "minor"].filter(Boolean).join(" ") || undefined;
+function cellClass(column: Column | undefined, text: string = ""): string | undefined {
+  // Beyond ASCII a character can be wider than one place.
+  const mayOverflow = text.length > (column?.width ?? 0) || /[^ -~]/.test(text);
+  return [column?.isNumeric && "numeric", column?.isMinor && "minor", mayOverflow && "long"].filter(Boolean).join(
+    " ",
+  ) || undefined;
 }

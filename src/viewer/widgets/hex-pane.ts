@@ -42,8 +42,8 @@ export class HexPane {
     this.#marked = { offset, length };
     this.#update();
     if (length === 0) return;
-    this.#list.reveal(Math.floor((offset + length - 1) / this.#perRow));
-    this.#list.reveal(Math.floor(offset / this.#perRow));
+    this.#list.reveal(Math.floor((offset + length - 1) / this.#perRow), 1);
+    this.#list.reveal(Math.floor(offset / this.#perRow), 1);
   }
 
   #update(): void {

@@ -35,6 +35,7 @@ export interface ChartData {
   title: string;
   series: Series[];
   format(value: number): string;
+  isLogarithmic?: boolean;
   /** Follows the legend, or says why there are no series. */
   note?: string | HTMLElement;
 }
@@ -48,9 +49,21 @@ export const MARK_SYMBOLS: Readonly<Record<Mark["kind"], string>> = {
 /** Marks that are closer than this many pixels become one. */
 const MARK_SPACING = 14, MOST_MARK_LINES = 8;
 const SERIES_COLOURS = 8;
+/** uPlot's numbers for kinds of scale. The second is logarithmic, but has room for zero. */
+const LINEAR = 1, ARCSINH = 4;
 
 function colour(name: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+function swatch(index: number): HTMLElement {
+  const style = `border-top: 2px ${index % 2 ? "dashed" : "solid"} var(--series-${index % SERIES_COLOURS})`;
+  return h("span", { class: "swatch", style });
+}
+
+function powersOfTen(most: number): number[] {
+  const decades = Math.max(0, Math.floor(Math.log10(most))), step = Math.ceil((decades + 1) / 4);
+  return [0, ...Array.from({ length: Math.floor(decades / step) + 1 }, (_, i) => 10 ** (i * step))];
 }
 
 function join(series: Series[]): uPlot.AlignedData {
@@ -69,6 +82,7 @@ export class TimeChart {
   readonly #legend = h("span", { class: "legend" });
   readonly #canvas = h("div", { class: "plot", role: "img" });
   readonly #markLayer = h("div", { class: "marks" });
+  readonly #readout = h("div", { class: "readout", hidden: true });
   #plot: uPlot | undefined;
   #marks: Mark[] = [];
   #range: Range = [0, 1];
@@ -83,28 +97,25 @@ export class TimeChart {
     closing.addEventListener("abort", () => this.#plot?.destroy());
   }
 
-  show({ title, series, format, note }: ChartData, range: Range): void {
+  show(data: ChartData, range: Range): void {
+    const { title, series, note } = data;
     this.#plot?.destroy();
     this.#range = range;
     this.#title.textContent = title;
     this.#canvas.ariaLabel = `${title}: ${series.map(({ label }) => label).join(", ")}`;
-    const readouts = series.map(() => h("span", { class: "readout" }));
     const keys = series.map(({ label }, i) => {
       const onclick = (): void => {
         const show = key.ariaPressed !== "true";
         key.ariaPressed = String(show);
         this.#plot?.setSeries(i + 1, { show });
       };
-      const style = `--colour: var(--series-${i % SERIES_COLOURS}); --stroke: ${i % 2 ? "dashed" : "solid"}`;
-      const key = h("button", { type: "button", "aria-pressed": "true", style, onclick }, label, readouts[i]);
+      const key = h("button", { type: "button", "aria-pressed": "true", onclick }, swatch(i), label);
       return key;
     });
     fill(this.#legend, ...keys, note && h("span", { class: "quiet" }, note));
     this.#canvas.hidden = series.length === 0;
-    this.#plot = series.length
-      ? new uPlot(this.#configure(series, format, readouts), join(series), this.#canvas)
-      : undefined;
-    this.#plot?.over.append(this.#markLayer);
+    this.#plot = series.length ? new uPlot(this.#configure(data), join(series), this.#canvas) : undefined;
+    this.#plot?.over.append(this.#markLayer, this.#readout);
   }
 
   setMarks(marks: Mark[]): void {
@@ -121,7 +132,8 @@ export class TimeChart {
     return { width: this.#canvas.clientWidth || 800, height: this.#options.height };
   }
 
-  #configure(series: Series[], format: ChartData["format"], readouts: HTMLElement[]): uPlot.Options {
+  #configure(data: ChartData): uPlot.Options {
+    const { series, format, isLogarithmic } = data;
     const { shows, onZoom, onPick } = this.#options;
     const line = { stroke: () => colour("faint-line"), width: 1 };
     const axis = {
@@ -129,10 +141,6 @@ export class TimeChart {
       font: "11px system-ui, sans-serif",
       grid: line,
       ticks: { ...line, size: 4 },
-    };
-    const valueAt = (i: number, time: number): number => {
-      const { times, values } = series[i];
-      return values[shows === "rates" ? times.findIndex((t) => t >= time) : times.findLastIndex((t) => t <= time)];
     };
     return {
       ...this.#size(),
@@ -149,7 +157,10 @@ export class TimeChart {
       },
       scales: {
         x: { range: () => this.#range },
-        y: { range: (_plot, _least, most) => [0, most > 0 ? most * 1.08 : 1] },
+        y: {
+          distr: isLogarithmic ? ARCSINH : LINEAR,
+          range: (_plot, _least, most) => [0, most > 0 ? most * (isLogarithmic ? 1.4 : 1.08) : 1],
+        },
       },
       axes: [
         {
@@ -163,6 +174,8 @@ export class TimeChart {
           ...axis,
           size: 76,
           space: 26,
+          ...isLogarithmic &&
+            { splits: (_plot, _axis, _least, most) => powersOfTen(most), filter: (_plot, ticks) => ticks },
           values: (_plot, ticks) => ticks.map((value) => shows === "levels" && value % 1 ? "" : format(value)),
         },
       ],
@@ -192,15 +205,25 @@ export class TimeChart {
           if (width > 0) onZoom?.([plot.posToVal(left, "x"), plot.posToVal(left + width, "x")]);
           plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
         }],
-        setCursor: [(plot) => {
-          const { left = -1 } = plot.cursor;
-          for (const [i, readout] of readouts.entries()) {
-            const value = valueAt(i, plot.posToVal(left, "x"));
-            readout.textContent = left < 0 ? "" : Number.isFinite(value) ? format(value) : "unknown";
-          }
-        }],
+        setCursor: [(plot) => this.#drawReadout(plot, data)],
       },
     };
+  }
+
+  #drawReadout(plot: uPlot, { series, format }: ChartData): void {
+    const { left = -1 } = plot.cursor, time = plot.posToVal(left, "x"), width = plot.over.clientWidth;
+    this.#readout.hidden = left < 0;
+    if (left < 0) return;
+    const lines = series.flatMap(({ label, times, values }, i) => {
+      const step = this.#options.shows === "rates"
+        ? times.findIndex((t) => t >= time)
+        : times.findLastIndex((t) => t <= time);
+      const isKnown = Number.isFinite(values[step]) && time >= times[0],
+        value = isKnown ? format(values[step]) : "unknown";
+      return plot.series[i + 1].show ? [h("div", {}, swatch(i), label, h("strong", {}, value))] : [];
+    });
+    fill(this.#readout, h("span", { class: "quiet" }, formatClock(time)), ...lines);
+    this.#readout.style.cssText = left < width / 2 ? `left: ${left + 12}px` : `right: ${width - left + 12}px`;
   }
 
   #drawMarks(): void {

@@ -85,10 +85,10 @@ export class VirtualList {
     else this.element.setAttribute("aria-activedescendant", `${this.#id}-${index}`);
   }
 
-  /** Scrolls as little as will show a row that is near, and puts a far one in the middle. */
-  reveal(index: number): void {
+  /** Scrolls as little as will show a near row with `margin` rows around it, and puts a far one in the middle. */
+  reveal(index: number, margin: number = 0): void {
     const height = this.#height(), scale = this.#scale(), top = this.element.scrollTop * scale;
-    const above = top - index * ROW_HEIGHT, below = (index + 1) * ROW_HEIGHT - top - height;
+    const above = top - (index - margin) * ROW_HEIGHT, below = (index + margin + 1) * ROW_HEIGHT - top - height;
     if (Math.max(above, below) > height) this.element.scrollTop = (index * ROW_HEIGHT - height / 2) / scale;
     else if (above > 0) this.element.scrollTop = Math.floor((top - above) / scale);
     else if (below > 0) this.element.scrollTop = Math.ceil((top + below) / scale);

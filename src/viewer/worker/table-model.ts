@@ -22,12 +22,16 @@ export interface TableSpec<Item> {
   groups?: {
     keyOf(item: Item): string;
     describe(members: Item[]): string[];
-    /** The keys of the closed groups. Tables can share them. */
-    closed: Set<string>;
+    /** By key, whether the reader has closed or opened a group. Tables can share this. */
+    closed: Map<string, boolean>;
   };
 }
 
+type Group = [key: string, ids: number[]];
+
 const WIDEST = 60;
+/** A group with more rows starts closed, or it would push the others out of view. */
+const SCREENFUL = 24;
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 function isNumber(value: unknown): value is number | bigint {
@@ -48,15 +52,15 @@ export class TableModel<Item> {
   readonly #spec: TableSpec<Item>;
   readonly #keys: string[] = [];
   readonly #columns: Column[];
-  readonly #closed: Set<string>;
-  #groups: [key: string, ids: number[]][] | undefined;
+  readonly #closed: Map<string, boolean>;
+  #groups: Group[] | undefined;
   #matched: number[] = [];
   #visible: number[] = [];
 
   constructor(items: readonly Item[], spec: TableSpec<Item>) {
     this.items = items;
     this.#spec = spec;
-    this.#closed = spec.groups?.closed ?? new Set();
+    this.#closed = spec.groups?.closed ?? new Map();
     const columns = new Map<string, Column & { isUsed: boolean }>();
     for (const item of items) {
       for (const cell of spec.cellsOf(item)) {
@@ -89,9 +93,9 @@ export class TableModel<Item> {
 
   /** Opens or closes the group with this id, or without one all groups. */
   toggle(id?: number): TableState {
-    const groups = (this.#groups ?? []).map(([group]) => group).filter((_, i) => id === undefined || i === ~id);
-    const closes = groups.some((group) => !this.#closed.has(group));
-    for (const group of groups) closes ? this.#closed.add(group) : this.#closed.delete(group);
+    const groups = (this.#groups ?? []).filter((_, i) => id === undefined || i === ~id);
+    const closes = groups.some((group) => !this.#isClosed(group));
+    for (const [key] of groups) this.#closed.set(key, closes);
     return this.#layOut();
   }
 
@@ -143,8 +147,12 @@ export class TableModel<Item> {
     ).map(({ id }) => id);
   }
 
+  #isClosed([key, ids]: Group): boolean {
+    return this.#closed.get(key) ?? (ids.length > SCREENFUL && this.#groups!.length > 1);
+  }
+
   #layOut(): TableState {
-    this.#visible = this.#groups?.flatMap(([group, ids], i) => this.#closed.has(group) ? [~i] : [~i, ...ids]) ??
+    this.#visible = this.#groups?.flatMap((group, i) => this.#isClosed(group) ? [~i] : [~i, ...group[1]]) ??
       this.#matched;
     return {
       columns: this.#columns,
@@ -156,8 +164,8 @@ export class TableModel<Item> {
   }
 
   #groupRow(id: number): Row {
-    const [group, ids] = this.#groups![~id];
+    const group = this.#groups![~id], [, ids] = group;
     const cells = this.#spec.groups!.describe(ids.map((id) => this.items[id])).filter(Boolean).map(printable);
-    return { id, cells, group: this.#closed.has(group) ? "closed" : "open" };
+    return { id, cells, group: this.#isClosed(group) ? "closed" : "open" };
   }
 }
