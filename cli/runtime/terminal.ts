@@ -1,5 +1,5 @@
 // Takes over the real terminal for a full-screen view, and gives it back whatever happens.
-import { openSync } from "node:fs";
+import { openSync, readFileSync } from "node:fs";
 import process from "node:process";
 import { isatty, ReadStream } from "node:tty";
 import type { Output } from "../io.ts";
@@ -26,10 +26,21 @@ function openKeyboard(): ReadStream | undefined {
 
 const HAS_JOB_CONTROL = process.platform !== "win32";
 
+/** Whether a shell made this process group, and so can continue it. False where /proc does not tell. */
+function isShellJob(): boolean {
+  try {
+    const stat = readFileSync("/proc/self/stat", "utf8");
+    const [_state, _parent, group, session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return group !== session;
+  } catch {
+    return false;
+  }
+}
+
 export class Terminal {
   readonly #output: Output;
   readonly #keyboard: ReadStream | undefined = openKeyboard();
-  readonly #onStopSignal = (): void => this.#stop(process.pid);
+  readonly #onStopSignal = (): void => this.#stop(process.pid, "SIGTSTP");
   #handlers: TerminalHandlers | undefined;
   #listeners: [string, () => void][] = [];
   #isTaken = false;
@@ -57,9 +68,9 @@ export class Terminal {
     if (this.#isTaken) this.#output.write(lines.map((line, row) => `\x1b[${row + 1}H\x1b[2K${line}`).join(""));
   }
 
-  /** Ctrl-Z, which raw mode delivers as a key. The whole group stops, so that a wrapper such as `deno task` does too. */
+  /** Ctrl-Z, which raw mode delivers as a key. The shell waits for the whole group, and `deno task` catches SIGTSTP. */
   suspend(): void {
-    if (HAS_JOB_CONTROL) this.#stop(0);
+    if (HAS_JOB_CONTROL) this.#stop(0, isShellJob() ? "SIGSTOP" : "SIGTSTP");
   }
 
   close(): void {
@@ -69,10 +80,10 @@ export class Terminal {
     this.#keyboard?.pause();
   }
 
-  #stop(pid: number): void {
+  #stop(pid: number, signal: "SIGSTOP" | "SIGTSTP"): void {
     this.#giveBack();
-    process.kill(pid, "SIGTSTP");
-    // Where no shell could continue it, as under `ssh -t`, the kernel ignores the signal.
+    process.kill(pid, signal);
+    // Where no shell could continue it, as under `ssh -t`, the kernel ignores SIGTSTP.
     setTimeout(() => this.#resume(), 200);
   }
 

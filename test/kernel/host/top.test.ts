@@ -128,8 +128,8 @@ test("an error restores the terminal, and is left on it", async () => {
   assert.match(pane.screen(), /rdmamon: .*frame \d+/);
 });
 
-test("Ctrl-Z gives the terminal back, and fg takes it again", async () => {
-  await startTop(`--from '${TIMELINE}'`);
+test("Ctrl-Z gives the terminal back and fg takes it again, under a wrapper that will not stop too", async () => {
+  await startTop(`--from '${TIMELINE}'`, "trap : TSTP;");
   const taken = pane.modes();
   for (let turn = 0; turn < 2; turn++) {
     pane.press("C-z");
