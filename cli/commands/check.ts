@@ -1,29 +1,22 @@
-import { concat } from "../../src/capture/chunks.ts";
 import { checkHealth } from "../../src/health/check.ts";
 import { parseExpectedPorts, parseExpectedRate } from "../../src/health/expectations.ts";
 import type { Status } from "../../src/health/finding.ts";
 import { formatReport, reportToJson } from "../../src/health/report-text.ts";
-import { decodeSavedText, formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
+import { formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
 import { DEFAULT_THRESHOLDS, type Threshold } from "../../src/health/thresholds.ts";
 import { parseDuration } from "../../src/text/time.ts";
 import { type Invocation, usageError } from "../command.ts";
-import { openInput } from "../input.ts";
 import { ClosedPipe, type Io } from "../io.ts";
 import { withSource } from "../source.ts";
+import { readTextInput } from "../text-input.ts";
 import { chosenDevices, refuseArguments } from "../watching.ts";
 
 const EXIT_CODES: Readonly<Record<Status, number>> = { ok: 0, warning: 1, critical: 2, unknown: 3 };
 const LARGEST_FILE = 1 << 20;
 
 async function readThresholds(io: Io, path: string): Promise<Threshold[]> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of openInput(io, path)) {
-    size += chunk.length;
-    if (size > LARGEST_FILE) throw usageError(`${path} is over 1 MiB, too large for thresholds. Check the path.`);
-    chunks.push(chunk.slice());
-  }
-  return parseThresholds(decodeSavedText(concat(chunks)), path === "-" ? "standard input" : path);
+  const tooLarge = `${path} is over 1 MiB, too large for thresholds. Check the path.`;
+  return parseThresholds(await readTextInput(io, path, LARGEST_FILE, tooLarge), path === "-" ? "standard input" : path);
 }
 
 export async function run(invocation: Invocation): Promise<number> {

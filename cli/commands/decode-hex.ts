@@ -1,29 +1,18 @@
 import { existsSync } from "node:fs";
-import { concat } from "../../src/capture/chunks.ts";
 import type { Totals } from "../../src/core/capture-decoder.ts";
 import { LooseDecoder } from "../../src/core/loose-decoder.ts";
-import { RdmamonError } from "../../src/errors.ts";
 import { identify } from "../../src/hex/identify.ts";
 import { parseHex } from "../../src/hex/parse.ts";
 import { type Options, usageError } from "../command.ts";
-import { openInput } from "../input.ts";
 import type { Io } from "../io.ts";
+import { readTextInput } from "../text-input.ts";
 
 const LARGEST_TEXT = 8 * 1024 * 1024;
 const CAPTURE_OPTIONS = ["summary", "command", "device", "since", "until"];
 
 async function readText(io: Io, path: string): Promise<string> {
-  const parts: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of openInput(io, path)) {
-    if ((size += chunk.length) > LARGEST_TEXT) {
-      throw new RdmamonError("too_large", "The hex dump is over 8 MiB. For a capture, leave out --hex.");
-    }
-    parts.push(chunk.slice());
-  }
-  const bytes = concat(parts);
-  // Windows PowerShell redirects into UTF-16.
-  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+  const tooLarge = "The hex dump is over 8 MiB. For a capture, leave out --hex.";
+  const text = await readTextInput(io, path, LARGEST_TEXT, tooLarge);
   if (text.includes("\0")) throw usageError("The input is binary, not a hex dump. For a capture, leave out --hex.");
   return text;
 }

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { quoteForShell } from "../../src/text/escape.ts";
 import { type Invocation, usageError } from "../command.ts";
 import type { Io } from "../io.ts";
 import { runCli } from "../run.ts";
@@ -25,10 +26,6 @@ const TOUR: readonly Stop[] = [
   { says: "A verdict, with evidence and what to try next", command: "check --from $FILE", lines: 10 },
   { says: "The messages behind it all", command: "decode --tree --command MONITOR $FILE" },
 ];
-
-function quoteForShell(path: string): string {
-  return /^[\w./@+-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-}
 
 async function visit(io: Io, { command, lines }: Stop): Promise<boolean> {
   const decoder = new TextDecoder();

@@ -14,10 +14,11 @@ export async function run({ io, options, args, rest = [] }: Invocation): Promise
   checkStrace();
   const file = createCaptureFile(io, path, options.has("overwrite")), stop = io.interruption();
   let datagrams = 0, code: number;
+  const counted = (count: number): number => datagrams = count;
   try {
     const strace = startStrace(pid === undefined ? ["--", ...rest] : ["-p", `${pid}`], path === "-", stop);
     try {
-      for await (const blocks of straceToPcapng(strace.log, (count) => datagrams = count)) file.write(blocks);
+      for await (const blocks of straceToPcapng(strace.log, { counted })) file.write(blocks);
     } finally {
       code = await strace.finish();
     }

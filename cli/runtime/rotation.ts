@@ -4,7 +4,7 @@ import type { Io } from "../io.ts";
 import { type CaptureFile, createCaptureFile } from "./capture-file.ts";
 import { errorCode, fileError } from "./files.ts";
 
-export function olderName(path: string, age: number): string {
+function olderName(path: string, age: number): string {
   return age === 0 ? path : path.replace(/(\.(pcapng|pcap))?$/i, `.${age}$1`);
 }
 

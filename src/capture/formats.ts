@@ -1,4 +1,5 @@
 // deno-lint-ignore-file no-control-regex -- magic numbers are not text
+import { savedTextDecoder } from "../text/saved.ts";
 
 /** The first bytes of each format, as Latin-1. */
 const CAPTURE_MAGIC =
@@ -55,7 +56,8 @@ const STRACE_LINE =
   /^[^\n(]{0,80}\b(execve\("|socket\(AF_|(send|recv)(to|from|msg)\(\d|resumed>|strace: Process \d+ attached)|^[\d .:[\]pid]{0,60}\w+\(.*(\) += (-?\d|\?)|<unfinished)/im;
 
 export function isStraceLog(head: Uint8Array): boolean {
-  return !head.includes(0) && STRACE_LINE.test(new TextDecoder().decode(head));
+  const text = savedTextDecoder(head).decode(head);
+  return !text.includes("\0") && STRACE_LINE.test(text);
 }
 
 /** Says what a file that is not a capture seems to be, and what to do. */

@@ -17,7 +17,7 @@ function holdsRdma(totals: Totals): boolean {
 }
 
 /** Says what a capture without RDMA holds instead, or returns undefined if it has some. */
-export function explainNoRdma(totals: Totals): string | undefined {
+function explainNoRdma(totals: Totals): string | undefined {
   if (holdsRdma(totals)) return undefined;
   if (totals.packets === 0) return "This capture has no packets.";
   const list = (tallies: Tally[], nameOf: (id: number) => string): string =>

@@ -31,8 +31,7 @@ function shorten(line: string): string {
 }
 
 /** The whole lines of each chunk, without a byte order mark. */
-export async function* readLines(chunks: Chunks): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
+export async function* readLines(chunks: Chunks, decoder: TextDecoder): AsyncGenerator<string[]> {
   let unended = "";
   for await (const chunk of chunks) {
     const lines = (unended + decoder.decode(chunk, { stream: true })).split("\n").map(shorten);

@@ -138,10 +138,13 @@ class Converter {
 }
 
 /** Whatever goes wrong is thrown after the packets before it. `counted` is told how many there have been. */
-export async function* straceToPcapng(log: Chunks, counted?: (datagrams: number) => void): AsyncGenerator<Uint8Array> {
+export async function* straceToPcapng(
+  log: Chunks,
+  { decoder = new TextDecoder(), counted }: { decoder?: TextDecoder; counted?: (datagrams: number) => void } = {},
+): AsyncGenerator<Uint8Array> {
   const converter = new Converter();
   try {
-    for await (const lines of readLines(log)) {
+    for await (const lines of readLines(log, decoder)) {
       for (const line of lines) converter.addLine(line);
       counted?.(converter.datagrams);
       if (converter.blocks.length > 0) yield concat(converter.blocks.splice(0));

@@ -1,4 +1,5 @@
 import { RdmamonError } from "../errors.ts";
+import { savedTextDecoder } from "../text/saved.ts";
 import { type Chunks, peek } from "./chunks.ts";
 import { describeOtherFormat, isCapture, isGzip, isStraceLog, isZstd } from "./formats.ts";
 
@@ -17,8 +18,9 @@ export async function* unwrap(input: Chunks, layer: number = 0): AsyncGenerator<
     if (isCapture(head)) yield* chunks;
     else if (isGzip(head) && layer < MOST_LAYERS) yield* unwrap((await import("./gzip.ts")).gunzip(chunks), layer + 1);
     else if (isZstd(head) && layer < MOST_LAYERS) yield* unwrap((await import("./zstd.ts")).unzstd(chunks), layer + 1);
-    else if (isStraceLog(head)) yield* (await import("./strace.ts")).straceToPcapng(chunks);
-    else throw new RdmamonError("not_a_capture", describeOtherFormat(head), { offset: 0 });
+    else if (isStraceLog(head)) {
+      yield* (await import("./strace.ts")).straceToPcapng(chunks, { decoder: savedTextDecoder(head) });
+    } else throw new RdmamonError("not_a_capture", describeOtherFormat(head), { offset: 0 });
   } finally {
     await close();
   }

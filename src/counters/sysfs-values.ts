@@ -22,13 +22,13 @@ export function portsIn(files: SysfsFiles): number[] {
 }
 
 /** The number in `4: ACTIVE`. */
-export function stateNumber(text: string | undefined): number | undefined {
+function stateNumber(text: string | undefined): number | undefined {
   const digits = /^(\d+):/.exec(text ?? "")?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
 
 /** Bytes a second, from `2.5 Gb/sec (1X SDR)`. A rate of zero is unknown. */
-export function parseRate(text: string | undefined): number | undefined {
+function parseRate(text: string | undefined): number | undefined {
   return Number(/^(\d{1,9}(?:\.\d+)?) Gb\/sec/i.exec(text ?? "")?.[1]) * 125e6 || undefined;
 }
 

@@ -2,9 +2,10 @@
 import { isTrouble } from "../counters/meanings.ts";
 import type { TrackedCounter, TrackedPort } from "../counters/tracker.ts";
 import type { Sample } from "../counters/types.ts";
+import { portName } from "../text/port-name.ts";
 import { formatCount } from "../text/units.ts";
 import { isInactive } from "./changes.ts";
-import { at, type Finding, subjectOf } from "./finding.ts";
+import { at, type Finding } from "./finding.ts";
 import { passed, type Threshold, thresholdsFor } from "./thresholds.ts";
 
 /** The connection manager's counters say nothing of the link. */
@@ -92,7 +93,7 @@ export class BlindSpots {
     return this.#ports.filter(({ id }) => this.#measured.has(id)).flatMap((port) => {
       const [first, ...others] = port.counters.filter((counter) => watchesLink(counter) && counter.value === undefined);
       const more = others.length > 0 ? ` and ${others.length} more error counters` : "";
-      return first ? [`${first.name}${more} of ${subjectOf(port)}: ${first.error}`] : [];
+      return first ? [`${first.name}${more} of ${portName(port)}: ${first.error}`] : [];
     });
   }
 }

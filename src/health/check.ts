@@ -15,7 +15,7 @@ export interface HealthOptions extends Expectations, Pick<SampleOptions, "wants"
 }
 
 /** Judges a window of samples. Call `observe` at each, then `report` once. */
-export class HealthCheck {
+class HealthCheck {
   readonly #wants: SampleOptions["wants"];
   readonly #watch = new PortWatch();
   readonly #links: LinkJudge;
@@ -72,7 +72,7 @@ export class HealthCheck {
   }
 }
 
-export const DEFAULT_WINDOW_SECONDS = 5;
+const DEFAULT_WINDOW_SECONDS = 5;
 const STEP_SECONDS = 1;
 /** A rest of the window as short as this is the timer's jitter, and gets no sample of its own. */
 const SLACK_SECONDS = 0.05;

@@ -62,11 +62,6 @@ export function worstOf(severities: readonly Severity[]): Severity {
   return severities.toSorted(compareSeverity)[0] ?? "note";
 }
 
-/** `mlx5_0/1`, or a device's name alone. */
-export function subjectOf({ device = "", port }: { device?: string; port?: number | null }): string {
-  return port === undefined || port === null ? device : `${device}/${port}`;
-}
-
 /** The fields of a finding that say where it is. */
 export function at({ device, port }: { device: string; port: number | null }): Pick<Finding, "device" | "port"> {
   return { device, port: port ?? undefined };

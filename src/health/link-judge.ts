@@ -1,11 +1,12 @@
 // Findings from the state and speed of ports, and from devices that come and go.
 import type { TrackedPort } from "../counters/tracker.ts";
 import { plural } from "../text/plural.ts";
+import { portName } from "../text/port-name.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { formatSpeed } from "../text/units.ts";
 import { isActive, isInactive, type PortChange } from "./changes.ts";
 import type { Expectations } from "./expectations.ts";
-import { at, type Finding, formatMoment, type Severity, subjectOf } from "./finding.ts";
+import { at, type Finding, formatMoment, type Severity } from "./finding.ts";
 
 interface History {
   port: TrackedPort;
@@ -38,7 +39,7 @@ function adviceForDown({ state, physicalState, linkLayer, netdev }: TrackedPort)
 }
 
 function isNamed({ names, port }: History, word: string): boolean {
-  return [...names].some((device) => word === device || word === subjectOf({ device, port: port.port }));
+  return [...names].some((device) => word === device || word === portName({ device, port: port.port }));
 }
 
 function moments(change: PortChange | undefined): Pick<Finding, "first" | "last"> {
@@ -113,7 +114,7 @@ export class LinkJudge {
       severity: areAll ? "critical" : "note",
       kind: "port_down",
       summary: areAll ? "No port is active." : `${plural(idle.length, "port was", "ports were")} down all along.`,
-      evidence: idle.map((port) => `${subjectOf(port)} has ${stateOf(port)}`),
+      evidence: idle.map((port) => `${portName(port)} has ${stateOf(port)}`),
       advice: areAll ? adviceForDown(idle[0]) : "That is taken to be by design. To be alerted, give --expect-ports.",
     }];
   }
@@ -122,7 +123,7 @@ export class LinkJudge {
     const { expectPorts } = this.#expected;
     if (expectPorts === undefined) return [];
     if (typeof expectPorts === "number") return this.#tooFew(expectPorts);
-    const ports = this.#current.map(({ port }) => subjectOf(port));
+    const ports = this.#current.map(({ port }) => portName(port));
     return expectPorts.flatMap((word): Finding[] => {
       const named = this.#current.filter((history) => isNamed(history, word));
       if (named.length > 0) return named.flatMap(({ port }) => port.state ? [] : unknownOf(port, "state"));
@@ -148,7 +149,7 @@ export class LinkJudge {
       kind: "port_down",
       summary: `${plural(active, "port is", "ports are")} active, not the ${expected} expected.`,
       evidence: [
-        ...down.map((port) => `${subjectOf(port)} has ${stateOf(port)}`),
+        ...down.map((port) => `${portName(port)} has ${stateOf(port)}`),
         ...ports.length < expected ? [`The host has ${plural(ports.length, "port")} in all`] : [],
       ],
       advice: down.length > 0 ? adviceForDown(down[0]) : "See whether `lspci` lists every adapter, and read `dmesg`.",

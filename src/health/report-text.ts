@@ -1,15 +1,16 @@
 import { printable } from "../text/escape.ts";
 import { toJson } from "../text/json.ts";
 import { plural } from "../text/plural.ts";
+import { portName } from "../text/port-name.ts";
 import { formatTime } from "../text/time.ts";
 import { wrap } from "../text/wrap.ts";
-import { type Finding, formatMoment, type HealthReport, subjectOf } from "./finding.ts";
+import { type Finding, formatMoment, type HealthReport } from "./finding.ts";
 
 const WIDTH = 100;
 const MARGIN = " ".repeat(10);
 
 function headline(finding: Finding): string {
-  return printable(finding.device === undefined ? finding.summary : `${subjectOf(finding)}: ${finding.summary}`);
+  return printable(finding.device === undefined ? finding.summary : `${portName(finding)}: ${finding.summary}`);
 }
 
 function when({ first, last }: Finding): string[] {

@@ -41,12 +41,6 @@ function knownNames(): Map<string, string[]> {
   return known;
 }
 
-/** Decodes UTF-8, or the UTF-16 that Windows writes with a byte order mark. */
-export function decodeSavedText(bytes: Uint8Array): string {
-  const mark = bytes[0] << 8 | bytes[1];
-  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes);
-}
-
 class LineFault extends Error {}
 
 function parseNames(written: string, known: ReadonlyMap<string, string[]>): string[] {

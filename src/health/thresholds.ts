@@ -22,8 +22,8 @@ export interface Threshold {
   kind?: Trouble;
 }
 
-export const NVSENTINEL = "NVSentinel";
-export const OWN = "rdmamon";
+const NVSENTINEL = "NVSentinel";
+const OWN = "rdmamon";
 
 export const SOURCES: Readonly<Record<string, string>> = {
   [NVSENTINEL]: "the defaults of NVIDIA's NIC health monitor: docs/configuration/nic-health-monitor.md in " +

@@ -25,7 +25,7 @@ import { readHost, readProcesses } from "./processes.ts";
 import { Requests } from "./requests.ts";
 import { Sysfs } from "./sysfs.ts";
 
-export interface HostOptions {
+interface HostOptions {
   /** Where sysfs is mounted. The default is `/sys`. With a saved copy of it, netlink is `unavailable`. */
   sysfs?: string;
 }
@@ -235,19 +235,4 @@ export class LiveHost implements Source {
     this.#sysfs.close();
     this.#recorder?.flush();
   }
-}
-
-/**
- * Opens this host's RDMA subsystem.
- *
- * @example
- * ```ts
- * const host = openHost();
- * for (const device of await host.devices()) console.log(device.name, await host.portCounters(device, 1));
- * for await (const event of host.events(AbortSignal.timeout(60_000))) console.log(event.attributes);
- * await host.close();
- * ```
- */
-export function openHost(options?: HostOptions): Source {
-  return new LiveHost(options);
 }

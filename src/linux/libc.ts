@@ -1,5 +1,5 @@
 // The C library's socket calls, through Deno's FFI.
-import { RdmamonError } from "../errors.ts";
+import { loadLibrary } from "./native.ts";
 
 const TRANSFER = { parameters: ["i32", "buffer", "usize", "i32"], result: "isize" } as const;
 
@@ -24,27 +24,13 @@ export type Libc = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"] & {
   errno(): number;
 };
 
-function unavailable(message: string, cause?: unknown): RdmamonError {
-  return new RdmamonError("unavailable", message, { cause });
-}
-
 function load(): Libc {
-  const deno = (globalThis as { Deno?: typeof Deno }).Deno;
-  if (!deno) {
-    throw unavailable(
-      "Only Deno can open a socket into the kernel. Run the same command as `npx deno run -A npm:rdmamon …`, " +
-        "or read a capture with --from FILE.",
-    );
-  }
-  if (deno.build.os !== "linux") throw unavailable("Only Linux has RDMA netlink. Read a capture with --from FILE.");
-  try {
-    const { symbols } = deno.dlopen("libc.so.6", SYMBOLS);
-    const errno = new Int32Array(deno.UnsafePointerView.getArrayBuffer(symbols.__errno_location()!, 4));
-    return { ...symbols, errno: () => errno[0] };
-  } catch (error) {
-    if ((error as Error).name === "NotCapable") throw unavailable("Deno may not call libc. Run it with -A.", error);
-    throw unavailable(`Cannot load libc.so.6: ${(error as Error).message}. Live commands need glibc.`, error);
-  }
+  const symbols = loadLibrary("libc.so.6", SYMBOLS, {
+    purpose: "open an RDMA netlink socket",
+    ifMissing: "Live commands need glibc.",
+  });
+  const errno = new Int32Array(Deno.UnsafePointerView.getArrayBuffer(symbols.__errno_location()!, 4));
+  return { ...symbols, errno: () => errno[0] };
 }
 
 let loaded: Libc | undefined;

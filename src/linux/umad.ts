@@ -3,6 +3,7 @@ import { RdmamonError } from "../errors.ts";
 import type { MadAddress, MadPort, PortFacts, Received } from "../perf/port.ts";
 import { MAD_ENUMS, MAD_SIZE } from "../schema/mad.ts";
 import { MANAGEMENT_QKEY } from "../schema/transport.ts";
+import { loadLibrary, unavailable } from "./native.ts";
 
 const SYMBOLS = {
   umad_init: { parameters: [], result: "i32" },
@@ -37,24 +38,14 @@ const NAME_SIZE = 20, ACTIVE = 4, HOP_LIMIT = 64, EIO = 5, ETIMEDOUT = 110;
 /** A signal makes one wait fail; a removed device makes them all fail. */
 const MOST_FAILED_WAITS = 3;
 
-function unavailable(message: string, cause?: unknown): RdmamonError {
-  return new RdmamonError("unavailable", message, { cause });
-}
-
 let loaded: Library | undefined;
 
 function library(): Library {
-  const deno = (globalThis as { Deno?: typeof Deno }).Deno;
-  if (!deno) throw unavailable("Only Deno can send MADs. Run the same command as `npx deno run -A npm:rdmamon …`.");
   if (loaded) return loaded;
-  try {
-    loaded = deno.dlopen("libibumad.so.3", SYMBOLS).symbols;
-  } catch (error) {
-    if ((error as Error).name === "NotCapable") {
-      throw unavailable("Deno may not load libibumad. Run it with -A.", error);
-    }
-    throw unavailable("Cannot load libibumad.so.3. Install it: the package is libibumad3 or libibumad.", error);
-  }
+  loaded = loadLibrary("libibumad.so.3", SYMBOLS, {
+    purpose: "send MADs",
+    ifMissing: "Install it: the package is libibumad3 or libibumad.",
+  });
   loaded.umad_init();
   return loaded;
 }

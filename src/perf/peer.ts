@@ -2,7 +2,7 @@
 import { RdmamonError } from "../errors.ts";
 import type { Gid } from "../info/gids.ts";
 import { MANAGEMENT_QP } from "../schema/transport.ts";
-import { parseIpv4, parseIpv6 } from "../text/address.ts";
+import { formatGid, isIpv4Gid, parseGid, parseIpv6 } from "../text/address.ts";
 import type { MadClient, Peer } from "./client.ts";
 import type { PortFacts } from "./port.ts";
 
@@ -11,9 +11,7 @@ export type Remote = { lid: number } | { gid: Uint8Array; text: string };
 const LAST_UNICAST_LID = 0xbfff;
 /** A PathRecord query's bits for DGID and SGID. */
 const BY_GIDS = "0xc";
-const IPV4_PREFIX: readonly number[] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff];
 
-const isIpv4 = (gid: Uint8Array): boolean => IPV4_PREFIX.every((byte, i) => gid[i] === byte);
 const isLinkLocal = (gid: Uint8Array): boolean => gid[0] === 0xfe && gid[1] === 0x80;
 
 /** A LID, a GID or an IP address; undefined for any other word. */
@@ -23,14 +21,8 @@ export function parseRemote(word: string): Remote | undefined {
     if (Number(digits) >= 1 && Number(digits) <= LAST_UNICAST_LID) return { lid: Number(digits) };
     throw new RdmamonError("invalid", `A port's LID is from 1 to ${LAST_UNICAST_LID}, not ${digits}.`);
   }
-  const ipv4 = parseIpv4(word), gid = ipv4 ? Uint8Array.of(...IPV4_PREFIX, ...ipv4) : parseIpv6(word);
+  const gid = parseGid(word);
   return gid && { gid, text: formatGid(gid) };
-}
-
-function formatGid(gid: Uint8Array): string {
-  if (isIpv4(gid)) return gid.subarray(12).join(".");
-  const groups = Array.from({ length: 8 }, (_, i) => (gid[2 * i] << 8 | gid[2 * i + 1]).toString(16));
-  return new URL(`http://[${groups.join(":")}]`).hostname.slice(1, -1);
 }
 
 export function nameOfRemote(remote: Remote): string {
@@ -45,9 +37,9 @@ function sharedBits(a: Uint8Array, b: Uint8Array): number {
 /** The local GID nearest to `wanted`, of its family. RoCE v2 comes before v1. Without `wanted`, an IPv6 one. */
 function chooseGid(gids: readonly Gid[], wanted?: Uint8Array): { index: number; gid: Uint8Array } | undefined {
   const merit = (gid: Uint8Array, type?: string): number =>
-    (type === "RoCE v2" ? 256 : 0) + (wanted ? sharedBits(gid, wanted) : isIpv4(gid) ? 0 : isLinkLocal(gid) ? 1 : 2);
+    (type === "RoCE v2" ? 256 : 0) + (wanted ? sharedBits(gid, wanted) : isIpv4Gid(gid) ? 0 : isLinkLocal(gid) ? 1 : 2);
   return gids.map(({ index, gid, type }) => ({ index, gid: parseIpv6(gid)!, type }))
-    .filter(({ gid }) => !wanted || isIpv4(gid) === isIpv4(wanted))
+    .filter(({ gid }) => !wanted || isIpv4Gid(gid) === isIpv4Gid(wanted))
     .sort((a, b) => merit(b.gid, b.type) - merit(a.gid, a.type))[0];
 }
 
@@ -61,13 +53,13 @@ function rocePeer(port: PortFacts, remote: Remote | undefined, gids: readonly Gi
   }
   const own = chooseGid(gids, remote?.gid), gid = remote?.gid ?? own?.gid;
   if (!own || !gid) {
-    const family = !gid ? "" : isIpv4(gid) ? "IPv4 " : "IPv6 ";
+    const family = !gid ? "" : isIpv4Gid(gid) ? "IPv4 " : "IPv6 ";
     throw new RdmamonError("not_found", `${name} has no ${family}GID to send from. \`rdmamon info\` lists its GIDs.`);
   }
   return {
     name: formatGid(gid),
     address: { lid: 0, qp: MANAGEMENT_QP, serviceLevel: 0, global: { gid, index: own.index, localGid: own.gid } },
-    advice: isIpv4(gid)
+    advice: isIpv4Gid(gid)
       ? "On RoCE the kernel hands over replies only for IPv6 GIDs: use an IPv6 address."
       : "Check that it is a RoCE port and up. Soft-RoCE on Linux 7.3 swallows every reply.",
   };
@@ -87,7 +79,7 @@ async function infinibandPeer(client: MadClient, port: PortFacts, remote: Remote
     attribute: "PathRecord",
     fields: {
       ComponentMask: BY_GIDS,
-      DGID: isIpv4(remote.gid) ? `::ffff:${remote.text}` : remote.text,
+      DGID: isIpv4Gid(remote.gid) ? `::ffff:${remote.text}` : remote.text,
       SGID: formatGid(port.gid),
     },
   });

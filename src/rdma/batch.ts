@@ -1,6 +1,7 @@
 // Batch files: one command a line, as editors and shells save them.
 import { type Chunks, peek } from "../capture/chunks.ts";
 import { RdmamonError } from "../errors.ts";
+import { savedTextDecoder } from "../text/saved.ts";
 
 export interface BatchLine {
   /** Counted from 1; of a continued line, the first. */
@@ -10,10 +11,6 @@ export interface BatchLine {
 }
 
 const LONGEST_LINE = 1 << 16;
-
-function encodingOf([first, second]: Uint8Array): string {
-  return first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
-}
 
 function requireText(line: string, number: number): void {
   if (line.length <= LONGEST_LINE && !line.includes("\0")) return;
@@ -75,7 +72,7 @@ async function* commandsOf(lines: AsyncIterable<string>): AsyncGenerator<BatchLi
 export async function* readBatch(input: Chunks): AsyncGenerator<BatchLine> {
   const { head, chunks, close } = await peek(input, 2, () => false);
   try {
-    yield* commandsOf(linesOf(chunks, new TextDecoder(encodingOf(head))));
+    yield* commandsOf(linesOf(chunks, savedTextDecoder(head)));
   } finally {
     await close();
   }

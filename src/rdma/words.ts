@@ -5,7 +5,7 @@ import { didYouMean } from "../text/suggest.ts";
 export class HelpWanted extends Error {}
 
 /** The keyword that `word` is, or else the first that it begins, in either case. */
-export function matchKeyword<Keyword extends string>(word: string, keywords: readonly Keyword[]): Keyword | undefined {
+function matchKeyword<Keyword extends string>(word: string, keywords: readonly Keyword[]): Keyword | undefined {
   const typed = word.toLowerCase();
   if (typed === "") return undefined;
   return keywords.find((keyword) => keyword === typed) ?? keywords.find((keyword) => keyword.startsWith(typed));

@@ -93,7 +93,7 @@ function keyOf({ id }: KindSpec, row: NldevAttributes): unknown {
 }
 
 /** Each resource once, in its first place and with its last values: a dump can repeat one while others come and go. */
-export function withoutRepeats(kind: ResourceKind, rows: readonly NldevAttributes[]): NldevAttributes[] {
+function withoutRepeats(kind: ResourceKind, rows: readonly NldevAttributes[]): NldevAttributes[] {
   const spec = KINDS[kind], byKey = new Map<unknown, NldevAttributes>();
   for (const row of rows) byKey.set(keyOf(spec, row), row);
   return [...byKey.values()];

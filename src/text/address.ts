@@ -15,3 +15,22 @@ export function parseIpv6(text: string): Uint8Array | undefined {
   groups(after).reverse().forEach((group, i) => view.setUint16(14 - 2 * i, group));
   return new Uint8Array(view.buffer);
 }
+
+const IPV4_PREFIX: readonly number[] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff];
+
+export function isIpv4Gid(gid: Uint8Array): boolean {
+  return IPV4_PREFIX.every((byte, i) => gid[i] === byte);
+}
+
+/** The sixteen bytes of a GID, or of the IP address that stands for one on RoCE. */
+export function parseGid(text: string): Uint8Array | undefined {
+  const ipv4 = parseIpv4(text);
+  return ipv4 ? Uint8Array.of(...IPV4_PREFIX, ...ipv4) : parseIpv6(text);
+}
+
+/** As an IP address, in its shortest form. */
+export function formatGid(gid: Uint8Array): string {
+  if (isIpv4Gid(gid)) return gid.subarray(12).join(".");
+  const groups = Array.from({ length: 8 }, (_, i) => (gid[2 * i] << 8 | gid[2 * i + 1]).toString(16));
+  return new URL(`http://[${groups.join(":")}]`).hostname.slice(1, -1);
+}

@@ -1,7 +1,7 @@
 import type { PortChange } from "../health/changes.ts";
 import { isActive } from "../health/changes.ts";
-import { subjectOf } from "../health/finding.ts";
 import type { DeviceEvent } from "../source/source.ts";
+import { portName } from "../text/port-name.ts";
 import { formatSpeed } from "../text/units.ts";
 
 export interface LoggedEvent {
@@ -31,21 +31,21 @@ function fromKernel({ kind, time, attributes }: DeviceEvent): LoggedEvent {
   const { event_type: type = "", dev_name: device, port_index: port, ndev_name: netdev = "" } = attributes;
   const sameAs = DEVICE_EVENTS[type];
   if (sameAs) return { time, subject: device ?? "", text: sameAs, sameAs, isBad: sameAs === "removed" };
-  return { time, subject: subjectOf({ device, port }), text: `${NETDEV_EVENTS[type] ?? `event ${type}`} ${netdev}` };
+  return { time, subject: portName({ device, port }), text: `${NETDEV_EVENTS[type] ?? `event ${type}`} ${netdev}` };
 }
 
 function fromChange({ kind, time, port, before }: PortChange): LoggedEvent {
   if (kind === "state") {
     return {
       time,
-      subject: subjectOf(port),
+      subject: portName(port),
       text: `went from ${before!.state} to ${port.state}`,
       isBad: !isActive(port),
     };
   }
   if (kind === "speed") {
     const text = `went from ${formatSpeed(before!.speed!)} to ${formatSpeed(port.speed!)}`;
-    return { time, subject: subjectOf(port), text, isBad: port.speed! < before!.speed! };
+    return { time, subject: portName(port), text, isBad: port.speed! < before!.speed! };
   }
   const text = kind === "renamed" ? `renamed from ${before!.device}` : kind;
   return { time, subject: port.device, text, sameAs: kind, isBad: kind === "removed" };

@@ -4,11 +4,11 @@ import { isTrouble, severityOf } from "../counters/meanings.ts";
 import { type TrackedCounter, utilisation } from "../counters/tracker.ts";
 import type { DeviceSample } from "../counters/types.ts";
 import { isActive } from "../health/changes.ts";
-import { subjectOf } from "../health/finding.ts";
 import { bytesCell, countCell, ownerCell, peersCell, statesCell } from "../processes/cells.ts";
 import { compareGrowth, type Count, type GrownUsage } from "../processes/growth.ts";
 import type { WatchedUsage } from "../processes/watch.ts";
 import { describeWorkload } from "../processes/workload.ts";
+import { portName } from "../text/port-name.ts";
 import { formatBitRate, formatCount, formatPercent, formatPerSecond, formatSpeed } from "../text/units.ts";
 import type { LoggedEvent } from "./events.ts";
 import { bar, type Column, grid } from "./grid.ts";
@@ -78,7 +78,7 @@ export function portsPane(
 ): PaneContent {
   if (ports.length === 0) return message("PORTS", whyNone);
   const name = (port: WatchedPort): Span =>
-    port === selected ? span(`>${subjectOf(port)}`, "title") : span(`${selected ? " " : ""}${subjectOf(port)}`);
+    port === selected ? span(`>${portName(port)}`, "title") : span(`${selected ? " " : ""}${portName(port)}`);
   const speed = (port: WatchedPort): Span => port.speed && isActive(port) ? span(formatSpeed(port.speed)) : UNKNOWN;
   const graph = ({ history }: WatchedPort, width: number): Span => span(sparkline(history, width, marks), "graph");
   const netdev: Column<WatchedPort> = { heading: "NETDEV", cell: (port) => span(port.netdev ?? ""), optional: 4 };
@@ -122,7 +122,7 @@ export function countersPane(ports: readonly WatchedPort[], showsAll: (port: Wat
     span(counter.name, isError(counter) ? "bad" : isTrouble(counter.category) ? "warning" : undefined);
   return table<CounterRow>([
     { heading: "GROWING COUNTERS", cell: name, shrinksTo: 32 },
-    { heading: "PORT", cell: ({ port }) => span(subjectOf(port)), shrinksTo: 12 },
+    { heading: "PORT", cell: ({ port }) => span(portName(port)), shrinksTo: 12 },
     { heading: "RATE", align: "right", least: 7, cell: ({ counter }) => rateCell(counter) },
     { heading: "SO FAR", align: "right", cell: ({ counter }) => span(amountCell(counter.total)), optional: 1 },
     { heading: "MEANING", cell: ({ counter }) => span(counter.meaning ?? "", "faint"), shrinksTo: 16, optional: 2 },

@@ -1,5 +1,5 @@
 // What the user has chosen to see, and how keys change it.
-import { subjectOf } from "../health/finding.ts";
+import { portName } from "../text/port-name.ts";
 import type { Snapshot, WatchedPort } from "./monitor.ts";
 
 const SORT_VALUES = {
@@ -10,7 +10,7 @@ const SORT_VALUES = {
 } satisfies Record<string, (port: WatchedPort) => number | undefined>;
 
 export type SortKey = keyof typeof SORT_VALUES;
-export const SORT_KEYS = Object.keys(SORT_VALUES) as SortKey[];
+const SORT_KEYS = Object.keys(SORT_VALUES) as SortKey[];
 export const PANES = ["ports", "counters", "processes", "events"] as const;
 export type Pane = (typeof PANES)[number];
 
@@ -37,7 +37,7 @@ export const INITIAL_VIEW: View = {
 };
 
 export function matchesFilter(port: WatchedPort, filter: string): boolean {
-  return [subjectOf(port), port.netdev, port.state].some((text) => text?.toLowerCase().includes(filter.toLowerCase()));
+  return [portName(port), port.netdev, port.state].some((text) => text?.toLowerCase().includes(filter.toLowerCase()));
 }
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,8 +1,10 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { decodeSavedText, formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
+import { formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
 import { DEFAULT_THRESHOLDS, SOURCES } from "../../src/health/thresholds.ts";
+import { savedTextDecoder } from "../../src/text/saved.ts";
 
+const decodeSavedText = (bytes) => savedTextDecoder(bytes).decode(bytes);
 const rules = (thresholds) => thresholds.map(({ name, level, limit }) => JSON.stringify([name, level, limit])).sort();
 const read = (text) => rules(parseThresholds(text, "limits"));
 const PLAIN = "symbol_error critical 60/h\nRNR sent warning 2.5/s\ncongestion off\ndevice_limit warning 70%\n";

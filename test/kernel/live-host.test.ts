@@ -1,12 +1,12 @@
 // The live source under faults: churn, devices that go, lost events, namespaces.
 import * as assert from "uvu/assert";
-import { openHost } from "../../src/linux/host.ts";
+import { LiveHost } from "../../src/linux/host.ts";
 import * as guest from "./support/mod.ts";
 import { hold, kernelSuite, olderThan, rdma, sh, softRoce } from "./support/mod.ts";
 
 const test = kernelSuite("live host");
 let host;
-test.before.each(() => host = openHost());
+test.before.each(() => host = new LiveHost());
 test.after.each(() => host.close());
 test.after.each(guest.resetScene);
 
@@ -51,7 +51,7 @@ test("a device that has gone is not_found, whatever is asked and whenever it goe
 test("no descriptor stays open after failures, events and close", async () => {
   softRoce();
   const cycle = async () => {
-    const own = openHost(), [device] = await own.devices();
+    const own = new LiveHost(), [device] = await own.devices();
     assert.is(await own.watchEvents(), !olderThan("6.12"));
     assert.is((await failureOf(own.resources("qp", device, { raw: true }))).code, "kernel");
     await Promise.all([own.system(), own.port(device, 1), own.devices(), own.takeEvents()]);

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { openHost } from "../../src/linux/host.ts";
+import { LiveHost } from "../../src/linux/host.ts";
 import { readProcesses } from "../../src/linux/processes.ts";
 import { failureOf } from "../replay/script.ts";
 import { withTree, writeFiles } from "./tree.ts";
@@ -11,7 +11,7 @@ const test = suite("sysfs and /proc");
 withTree(test);
 
 const hosts = [];
-const open = (sysfs) => hosts[hosts.push(openHost({ sysfs })) - 1];
+const open = (sysfs) => hosts[hosts.push(new LiveHost({ sysfs })) - 1];
 test.after.each(() => Promise.all(hosts.splice(0).map((host) => host.close())));
 
 const read = async (host, part, name = "rxe0") => (await host.sysfs(name, part)).value;

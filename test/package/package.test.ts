@@ -52,9 +52,12 @@ test("the command works from the tarball, with no compiler and no Deno installed
 
 test("the command works from a git URL", () => assertCommandWorks(projectWith("from-git", `git+file://${ROOT}`)));
 
-test("under Node.js a live command says how to run it with Deno", () => {
+test("under Node.js a live command says how to run it with Deno, and that works from any folder", () => {
   const { status, stderr } = attempt(project(), "npx", ["rdmamon", "link"]);
-  assert.equal([status, /deno run/.test(stderr), /\n +at /.test(stderr)], [1, true, false], stderr);
+  const [, words] = /`deno (run .*) …`/.exec(stderr) ?? [];
+  assert.equal([status, words !== undefined, /\n +at /.test(stderr)], [1, true, false], stderr);
+  const args = [...words.split(" "), "decode", CAPTURE];
+  assert.match(succeed(scratchFolder("elsewhere"), Deno.execPath(), args), "RES_QP_GET");
 });
 
 test("under Node.js the offline commands print what they print under Deno", async () => {
@@ -167,7 +170,9 @@ test("the bare core imports nothing, and decodes from C as the ABI page says", a
   for (
     const input of [gunzipSync(fixture("recordings/qp-20010.pcap.gz")), fixture("mad/roce-pma.pcap").subarray(0, 5000)]
   ) {
-    const { status, stdout } = attempt(folder, "./decode", [], { input }),
+    // Deno's spawnSync writes all of `input` before it reads any output, and would wait for ever.
+    writeFileSync(join(folder, "input"), input);
+    const { status, stdout } = attempt(folder, "sh", ["-c", "./decode < input"]),
       expected = await cli(["decode", "-j", "-"], { stdin: input });
     assert.ok(status === expected.code && stdout === expected.stdout);
   }

@@ -37,7 +37,8 @@ const CHECKS = {
   async "decodes every kind of input, several at once"() {
     const inputs = [pcapng, new Blob([gzipped]), new Blob([zstd]).stream(), [pcapng.slice(0, 9), pcapng.slice(9)]];
     const [first, ...others] = await Promise.all(inputs.map(qpsIn));
-    assert.equal([first.length, first.find((qp) => qp.res_lqpn === 22).res_state], [22, "ERR"]);
+    const states = new Map(first.map((qp) => [qp.res_lqpn, qp.res_state]));
+    assert.equal([states.size, states.get(22)], [22, "ERR"]);
     for (const qps of others) assert.equal(qps, first);
     assert.ok((await qpsIn(strace)).length > 0);
   },

@@ -26,6 +26,7 @@ test("a log as people save it gives the same messages", async () => {
     `\ufeff${LOG.replaceAll("\n", "\r\n")}`,
     `# from node07\n\n${LOG.replaceAll("\n", "\n\n")}`,
     LOG.toUpperCase(),
+    new Uint8Array(Uint16Array.from(`\ufeff${LOG}`, (character) => character.charCodeAt(0)).buffer),
     LOG.trimEnd(),
     LOG.replace(/^182 +/gm, "[pid   182] "),
     LOG.replace(/^182 +/gm, ""),

@@ -12,10 +12,6 @@ const WHY_NO_RATE: Partial<Record<Growth["status"], string>> = {
   gauge: "",
 };
 
-export function portName({ device, port }: Pick<PortSample, "device" | "port">): string {
-  return port === null ? device : `${device}/${port}`;
-}
-
 export function describeLink(port: Omit<PortSample, "key" | "counters" | "traffic">): string[] {
   const { state, physicalState, linkLayer, speed, netdev } = port;
   const words = [state, physicalState, linkLayer, speed && formatSpeed(speed), netdev && `netdev ${netdev}`];

@@ -1,6 +1,7 @@
 // A report for people.
 import { printable } from "../../text/escape.ts";
 import { plural } from "../../text/plural.ts";
+import { portName } from "../../text/port-name.ts";
 import { formatTable } from "../../text/table.ts";
 import { formatTime } from "../../text/time.ts";
 import { formatBytes, formatCount, formatPercent } from "../../text/units.ts";
@@ -89,7 +90,7 @@ function shortfall({ span }: Report, { counters }: TrackedPort): string[] {
 
 function portSection(report: Report, port: TrackedPort, options: TextOptions): string {
   const about = port.port === null ? ["the whole device"] : port.present ? words.describeLink(port) : ["gone"];
-  const heading = `${printable([words.portName(port), ...about, ...shortfall(report, port)].join("  "))}\n`;
+  const heading = `${printable([portName(port), ...about, ...shortfall(report, port)].join("  "))}\n`;
   if (port.counters.length === 0) return `${heading}  no counters\n`;
   const traffic = port.port === null ? [] : SIDES.map((side) => trafficRow(report, port, side));
   return heading + formatTable(traffic, "lrrr", "  ") + counterTable(report, port, options);
@@ -132,7 +133,7 @@ export function reportAsText(report: Report, options: TextOptions): string {
 /** One step of a series: a line for each port, then what else grew. */
 export function stepAsText(report: Report, options: TextOptions): string {
   const links = report.ports.filter(({ port }) => port !== null).map((port) => [
-    words.portName(port),
+    portName(port),
     port.present ? port.state ?? "" : "",
     ...SIDES.flatMap(([side]) => rateCells(report, port, side)),
     words.describeNews(port),
@@ -154,6 +155,6 @@ export function stepAsText(report: Report, options: TextOptions): string {
   ];
   const rows = counters.map((
     { port, counter },
-  ) => [words.portName(port), ...counterRow(report, port, counter, options)]);
+  ) => [portName(port), ...counterRow(report, port, counter, options)]);
   return `${formatTable([header, ...links], "llrrrrrr")}${formatTable(rows, "lllrrr", "  ")}\n`;
 }

@@ -22,7 +22,7 @@ export interface RowOptions {
   details?: number;
 }
 
-export function belongsToPort(kind: ShownKind): boolean {
+function belongsToPort(kind: ShownKind): boolean {
   return kind === "qp" || kind === "cm_id";
 }
 

@@ -1,6 +1,7 @@
 import { isTrouble } from "../../counters/meanings.ts";
 import type { TrackedPort } from "../../counters/tracker.ts";
 import { type Direction, DIRECTIONS } from "../../counters/types.ts";
+import { portName } from "../../text/port-name.ts";
 import type { StateSpan } from "../history/model.ts";
 import type { Range } from "../widgets/time-chart.ts";
 import { type CounterFacts, CounterLog } from "./log.ts";
@@ -11,10 +12,6 @@ const TOTALS: Readonly<Record<Direction, Pick<CounterFacts, "unit" | "meaning">>
   transmit_packets: { unit: "packets", meaning: "Packets sent" },
   receive_packets: { unit: "packets", meaning: "Packets received" },
 };
-
-export function portLabel({ device, port }: Pick<TrackedPort, "device" | "port">): string {
-  return port === null ? device : `${device}/${port}`;
-}
 
 /** One port's states and counters, through renames and re-adds. */
 export class PortLog {
@@ -30,7 +27,7 @@ export class PortLog {
   }
 
   get label(): string {
-    return portLabel(this.port);
+    return portName(this.port);
   }
 
   /** `time` is the sample's, and `timeOf` gives that of a reading on the same axis. */

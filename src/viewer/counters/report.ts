@@ -42,7 +42,7 @@ function rank(item: CounterItem): number {
   return saturated ? 100 : DIRECTIONS.includes(item.id as Direction) ? 200 : 300;
 }
 
-export function counterItems(ports: PortLog[], range: Range): CounterItem[] {
+function counterItems(ports: PortLog[], range: Range): CounterItem[] {
   const totalsFirst = ({ counters }: PortLog): string[] =>
     [...new Set([...DIRECTIONS, ...counters.keys()])].filter((id) => counters.has(id));
   return ports.flatMap((port) =>

@@ -25,7 +25,7 @@ const FIRST_CM_PORT = 7000;
 let linksMade = 0;
 let nextCmPort = FIRST_CM_PORT;
 
-export function requireGuest(): void {
+function requireGuest(): void {
   if (Deno.env.has("RDMAMON_TEST_KERNEL")) return;
   throw new Error("this test changes devices, so it runs only in a guest: start it through test/kernel/run.ts");
 }

@@ -4,7 +4,7 @@ export function evenLines(text) {
 }
 
 /** JSON with its spacing removed. Parsing would round large numbers and drop repeated keys. */
-export function compactJson(text) {
+function compactJson(text) {
   return text.replace(/("(?:[^"\\]|\\.)*")|\s+/g, "$1");
 }
 
