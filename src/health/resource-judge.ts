@@ -14,6 +14,11 @@ import { describeThreshold, passed, type Threshold, thresholdsFor } from "./thre
 
 const CGROUP_RESOURCES: Readonly<Record<string, string>> = { hca_handle: "contexts", hca_object: "objects" };
 const MOST_NAMED = 5;
+const QP_ADVICE =
+  "Such a QP carries nothing until its owner resets or destroys it. The first failed completion in the " +
+  "owner's log names the cause: most often a peer that died, or a wrong key or length.";
+const MANAGEMENT_QP_ADVICE = "QP 1 carries the port's connects and PerfMgt queries. If they fail, reload the driver; " +
+  "for Soft-RoCE, which a flap leaves so on Linux 6.12, delete the link and add it again.";
 
 function nameOf(owner: Owner): string {
   return [describeOwner(owner), describeWorkload(owner.workload)].filter(Boolean).join(" in ");
@@ -155,8 +160,7 @@ export class ResourceJudge {
       summary: `${plural(stuck.length, "QP is", "QPs are")} in the error state${failed ? "" : " after a disconnect"}.`,
       evidence: [...byOwner].sort(([, a], [, b]) => b.length - a.length)
         .map(([owner, numbers]) => `${nameOf(owner)} has ${formatCount(numbers.length)}: lqpn ${firstFew(numbers)}`),
-      advice: "Such a QP carries nothing until its owner resets or destroys it. The first failed completion in the " +
-        "owner's log names the cause: most often a peer that died, or a wrong key or length.",
+      advice: stuck.some(({ res_type }) => res_type === "GSI") ? MANAGEMENT_QP_ADVICE : QP_ADVICE,
     });
   }
 

@@ -45,9 +45,13 @@ test("with no device there is nothing to measure", async () => {
 test("a flap is critical, and once it is over, no longer", async () => {
   const link = softRoce();
   const { code, alarms, stdout } = await checkDuring(() => guest.flap(link, 2));
-  assert.equal([code, alarms.map(({ kind, device }) => [kind, device])], [2, [["flap", "rxe0"]]], stdout);
+  // On Linux 6.12, a flap leaves Soft-RoCE's own QP 1 in the error state for good.
+  const lasting = guest.rdma("resource", "show", "qp", "state", "ERR") ? ["qp_error"] : [];
+  assert.equal([code, alarms.map(({ kind }) => kind)], [2, ["flap", ...lasting]], stdout);
   assert.match(alarms[0].evidence[0], /^link_downed rose by [1-9]/);
-  assert.is((await check()).code, 0);
+  const after = await check();
+  assert.equal([after.code, after.alarms.map(({ kind }) => kind)], [lasting.length, lasting]);
+  if (lasting.length > 0) assert.match(after.alarms[0].advice, "QP 1 carries");
 });
 
 test("a port that is down raises an alarm only if it is expected", async () => {

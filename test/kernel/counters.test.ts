@@ -29,6 +29,16 @@ async function json(...args) {
 }
 
 const portNow = async () => (await json("counters")).ports[0];
+
+/** The files of a port are not read in one instant, and a disconnect sends packets after its program has ended. */
+function quietPort() {
+  const values = ({ counters }) => counters.map(({ value }) => value).join();
+  return waitFor("the traffic to end", async () => {
+    const [first, second] = [await portNow(), await portNow()];
+    return values(first) === values(second) && !rdma("resource", "show", "cm_id") && second;
+  });
+}
+
 const counter = (port, id) => port.counters.find(({ group, name }) => `${group}/${name}` === id);
 
 test("the driver's counters are rdma's, and every counter has a meaning", async () => {
@@ -62,9 +72,9 @@ test("traffic to itself grows both directions alike, as sent_bytes does", async 
   const link = softRoce({ on: "tun" });
   const window = startCli(["counters", "-j", "--duration", "1h", "--write", "/tmp/ping.pcapng"]);
   await rping(link, { count: 1 });
-  const before = await portNow();
+  const before = await quietPort();
   await rping(link, { count: 20, bytes: 4096 });
-  const after = await portNow();
+  const after = await quietPort();
   const growth = (id) => counter(after, id).value - counter(before, id).value;
   assert.ok(growth("pma/port_xmit_data") > 20 * 4096 / 4);
   assert.is(growth("pma/port_rcv_data"), growth("pma/port_xmit_data"));

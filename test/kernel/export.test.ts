@@ -11,6 +11,8 @@ test.before.each(resetScene);
 
 const flapsOf = (text, device) => valuesOf(text, "rdmamon_stat_total", { device, category: "flap" });
 
+const IDLE_SOCKETS = 4;
+
 test("it follows a rename, and counts the events that this kernel has", () => {
   flap(softRoce(), 2);
   return withExporter(PATIENT, async ({ scrape }) => {
@@ -62,6 +64,8 @@ test("devices that are added, renamed and removed under it disturb no other, and
       assert.is((await program.wait()).code, 0);
     };
     await waitFor("the flaps", async () => flapsOf(await scrape(), "steady")[0] === "2");
+    // The worker that reads sysfs starts after a thousand files, and has descriptors of its own.
+    for (let i = 0; i < 25; i++) await scrape();
     await scrapeDuring(churn(3));
     const before = descriptors();
     await scrapeDuring(churn(12));
@@ -69,7 +73,7 @@ test("devices that are added, renamed and removed under it disturb no other, and
     assert.ok(sightings > 0, `no sighting in ${scrapes} scrapes`);
     assert.equal(valuesOf(text, "rdmamon_scrape_errors"), ["0"]);
     assert.equal(valuesOf(text, "rdmamon_events_total", { type: "unregister" }), ["15"]);
-    assert.ok(descriptors() <= before + 2, `${descriptors()} descriptors after ${before}`);
+    assert.ok(descriptors() <= before + IDLE_SOCKETS, `${descriptors()} descriptors after ${before}`);
   });
 }, onlyNewest);
 

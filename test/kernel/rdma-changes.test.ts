@@ -83,7 +83,8 @@ test("a refusal names the operation, the device and the cause", async () => {
   await refused("link add x0 type rxe netdev nosuch", /add the link x0.*no netdev nosuch/);
   await refused("dev set rxe1 name rxe0", /rename rxe1 to rxe0.*taken/);
   await refused("dev set rxe0 netns nosuch", /no network namespace or process "nosuch"/);
-  await refused(`dev set rxe0 netns ${Deno.pid}`, /move rxe0 to another network namespace/);
+  sh("ip netns add other");
+  await refused("dev set rxe0 netns other", /move rxe0 to another network namespace/);
   await refused("dev add smi0 type SMI parent rxe0", /add the device smi0 under rxe0/);
   await refused("dev delete rxe0", /delete the device rxe0/);
   await refused("stat qp bind link rxe0/1 lqpn 1", /bind QP 1 .* rxe0\/1/);

@@ -13,6 +13,8 @@ const USAGE = `Usage: run.ts [--kernel 6.1|6.12|newest]... [OPTION]... [FILE.tes
 Options, for each guest: --timeout SECONDS, --memory MIB, --cpus N, --exchange FOLDER`;
 
 const PARALLEL_GUESTS = 2;
+/** The emulator translates all the code that V8 compiles, which costs the suites more than it saves. */
+const INTERPRET = "--v8-flags=--no-opt,--no-maglev,--no-sparkplug,--single-threaded";
 const here = join(checkout, "test/kernel");
 const suiteRunner = join(here, "vm/run-suites.ts");
 
@@ -99,7 +101,7 @@ async function testKernel(kernel: KernelName, files: string[], base: GuestOption
   }
   const exchange = join(base.exchange ?? join(checkout, ".cache/kernel"), kernel);
   const tallyName = `tally-${Deno.pid}.json`;
-  const argv = ["deno", "run", "-A", suiteRunner, `/exchange/${tallyName}`, ...files];
+  const argv = ["deno", "run", "-A", INTERPRET, suiteRunner, `/exchange/${tallyName}`, ...files];
   const options = { ...base, kernel, exchange, precompile: [suiteRunner, ...files], onLine: say };
   return tallied(kernel, () => runInGuest(argv.map(shellQuote).join(" "), options), join(exchange, tallyName));
 }

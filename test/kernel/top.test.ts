@@ -29,7 +29,7 @@ test("devices are followed as they are added, renamed, taken down and removed", 
   const holder = await hold(link, "name trainer qps 3 rc rts");
   await see(new RegExp(`PROCESSES ON rxe0.*\\ntrainer +${holder.pid} +3 .*RTS:3`));
   await guest.rping(link, { count: 30 });
-  await see(/^sent_bytes +rxe0\/1 /m);
+  await see(/^sent_pkts +rxe0\/1 /m);
   rdma("dev", "set", "rxe0", "name", "uplink");
   await see(/PROCESSES ON uplink/);
   sh(`ip link set ${link.netdev} down`);

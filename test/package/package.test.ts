@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { runInGuest } from "../kernel/vm/guest.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { cli } from "../support/cli.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
@@ -149,15 +150,36 @@ test("the types narrow a message by its protocol", () => {
   ]);
 });
 
-test("the examples of the embedding page print what it says", () => {
+const EXAMPLES = ["README.md", "docs/embedding.md"].flatMap((page) => codeBlocks(page, "js"));
+const isLive = ({ code }) => code.includes("rdmamon/live");
+
+test("the manual's examples print what it says", () => {
   cpSync(inPackage("dist/samples/incident.pcapng.gz"), join(project(), "incident.pcapng.gz"));
-  // The kernel tests run the live one.
-  const examples = codeBlocks("docs/embedding.md", "js").filter(({ code }) => !code.includes("rdmamon/live"));
-  assert.ok(examples.length >= 6);
+  const examples = EXAMPLES.filter((example) => !isLive(example));
+  assert.ok(examples.length >= 7);
   for (const { code, output } of examples) {
     writeFileSync(join(project(), "example.js"), code);
     assert.is(succeed(project(), "node", ["example.js"], { env: { ...Deno.env.toObject(), NO_COLOR: "1" } }), output);
   }
+});
+
+test("on a real kernel, the installed command and the manual's live example run under Deno", async () => {
+  writeFileSync(join(project(), "live.js"), EXAMPLES.find(isLive).code);
+  const script = `set -e; cd /exchange
+    ip link add dummy0 type dummy; ip link set dummy0 up
+    deno run -A npm:rdmamon link add rxe0 type rxe netdev dummy0
+    deno run -A live.js > /tmp/printed &
+    # It listens for some seconds, from a moment that cannot be seen from here.
+    until [ -s /tmp/printed ]; do kill -0 $!; sleep 0.2; done
+    while kill -0 $! 2> /dev/null; do rdma dev set rxe0 name other; rdma dev set other name rxe0; sleep 0.5; done
+    wait $!; cat /tmp/printed`;
+  const lines = [];
+  const code = await runInGuest(script, {
+    exchange: project(),
+    timeoutSeconds: 240,
+    onLine: (line) => lines.push(line),
+  });
+  assert.equal([code, lines[0], lines.includes("RENAME other")], [0, "rxe0 1 QPs", true], lines.join("\n"));
 });
 
 test("the bare core imports nothing, and decodes from C as the ABI page says", async () => {

@@ -29,7 +29,8 @@ export function startQemu(machine: Machine): Deno.ChildProcess {
   const escaped = (path: string) => path.replaceAll(",", ",,");
   const args = [
     ...["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-nic", "none"],
-    ...["-accel", "tcg", "-cpu", "max", "-smp", `${machine.cpus}`, "-m", `${machine.memoryMiB}`],
+    // Enough for WASM's SIMD. Newer instructions are slower to emulate.
+    ...["-accel", "tcg", "-cpu", "Nehalem", "-smp", `${machine.cpus}`, "-m", `${machine.memoryMiB}`],
     ...["-kernel", machine.image, "-initrd", machine.initramfs],
     ...["-append", "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check cryptomgr.notests"],
     ...["-chardev", `file,id=console,path=${escaped(machine.consoleLog)}`, "-serial", "chardev:console"],

@@ -1,0 +1,56 @@
+// The manual's links and shell examples. The package tests run its JavaScript, and the kernel tests what is live.
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { BATCH } from "../../cli/commands/table.ts";
+import { checkOptions, findCommand, splitCommandLine } from "../../cli/parse.ts";
+import { parseThresholds } from "../../src/health/threshold-file.ts";
+import { cli } from "../support/cli.ts";
+import { codeBlocks, commandsIn, inCheckout, PAGES } from "../support/markdown.ts";
+
+const isBundled = (word) => /^(samples|test\/fixtures)\//.test(word);
+const needsNoHost = (args) => args.some(isBundled) || /--hex|--print-thresholds|^completions/.test(args.join(" "));
+
+function anchorsOf(path) {
+  const headings = [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)];
+  return headings.map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+}
+
+for (const page of PAGES) {
+  test(`${page}: every link leads somewhere`, () => {
+    const links = readFileSync(inCheckout(page), "utf8").matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g);
+    for (const [link, file, anchor] of links) {
+      const target = inCheckout(file ? join(dirname(page), file) : page);
+      assert.ok(existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)), link);
+    }
+  });
+
+  const blocks = codeBlocks(page, "sh").filter(({ code }) => commandsIn(code).length > 0);
+  if (blocks.length === 0) continue;
+  test(`${page}: every command parses, and those that need no host print what it says`, async () => {
+    for (const { code: block, output } of blocks) {
+      for (const args of commandsIn(block)) {
+        const { options, words: [word] } = splitCommandLine(args);
+        checkOptions(options, word === undefined ? BATCH : findCommand(word));
+        if (!needsNoHost(args)) continue;
+        const { code, stdout, stderr } = await cli(args.map((arg) => isBundled(arg) ? inCheckout(arg) : arg));
+        assert.ok(stdout !== "" && code <= (word === "check" ? 2 : 0), `${args.join(" ")}: ${stderr}`);
+        if (output !== undefined) assert.is(stdout, output);
+      }
+    }
+  });
+}
+
+test("the README lists every page", () => {
+  const readme = readFileSync(inCheckout("README.md"), "utf8");
+  assert.equal(PAGES.slice(1).filter((page) => !readme.includes(`](${page}) `)), []);
+});
+
+test("the example file of thresholds is read", () => {
+  const rules = parseThresholds(codeBlocks("docs/diagnosing.md", "conf")[0].code, "page");
+  const names = rules.filter(({ source }) => source.startsWith("page")).map(({ name }) => name);
+  assert.equal([...new Set(names)], ["out_of_sequence", "symbol_error", "congestion"]);
+});
+
+test.run();
