@@ -5,6 +5,7 @@ import { checkOptions, findCommand, splitCommandLine } from "../../cli/parse.ts"
 import { straceToPcapng } from "../../src/capture/strace.ts";
 import { toChunks } from "../../src/capture/chunks.ts";
 import { unwrap } from "../../src/capture/unwrap.ts";
+import { joinCounters } from "../../src/counters/join.ts";
 import { countersIn, linkIn } from "../../src/counters/sysfs-values.ts";
 import { RdmamonError } from "../../src/errors.ts";
 import { formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
@@ -130,9 +131,9 @@ export const TEXT_TARGETS = {
     ],
     run(bytes) {
       const [path, value = ""] = text(bytes).split("\t"), files = { [path]: value };
-      const { rate } = linkIn(files, 1);
-      if (typeof rate === "number" && !(rate > 0 && rate < Infinity)) throw new Error(`The rate is ${rate}.`);
-      countersIn({ time: 0, clock: 0, value: files }, 0);
+      const { speed } = linkIn(files, 1);
+      if (speed !== undefined && !(speed > 0 && speed < Infinity)) throw new Error(`The speed is ${speed}.`);
+      joinCounters([...countersIn({ time: 0, clock: 0, value: files }).counters.values()].flat());
       placeOf(value);
     },
   },
