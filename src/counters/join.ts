@@ -1,5 +1,6 @@
 // Turns one port's raw readings into counters with meanings, and finds its standard totals.
 import { clampCounter, wordsToBytes } from "../core/counters.ts";
+import { memoize } from "../memoize.ts";
 import { EXTENDED_FILES, PMA_TRAFFIC } from "../schema/counters/standard.ts";
 import type { DriverTable } from "../schema/counters/types.ts";
 import { lookUp, meaningOf, provesExtended } from "./meanings.ts";
@@ -7,14 +8,25 @@ import { type Counter, type Direction, DIRECTIONS, type PortSample, type Total }
 
 export type RawCounter = Pick<Counter, "group" | "name" | "value" | "error" | "clock" | "maxAge" | "readTime">;
 
+type ById = ReadonlyMap<string, Counter>;
+
 const ALL_ONES: bigint = 2n ** 64n - 1n;
 const GROUP_ORDER: Readonly<Record<Counter["group"], number>> = { pma: 0, pma_ext: 1, driver: 2, cm: 3 };
 const EXTENDED_NAMES: ReadonlyMap<string, string> = new Map(
   Object.entries(EXTENDED_FILES).map(([file, name]) => [name, file]),
 );
 
-function extendedTwin(name: string, byId: ReadonlyMap<string, Counter>): Counter | undefined {
-  return byId.get(`pma_ext/${EXTENDED_NAMES.get(name)}`) ?? byId.get(`pma_ext/${name}`);
+/** A name's ID in each group. A string that was used before is much quicker to look up than a new one. */
+const idsOf = memoize((name): Record<Counter["group"], string> => (
+  { pma: `pma/${name}`, pma_ext: `pma_ext/${name}`, driver: `driver/${name}`, cm: `cm/${name}` }
+));
+
+function find(byId: ById, group: Counter["group"], name: string | undefined): Counter | undefined {
+  return name === undefined ? undefined : byId.get(idsOf(name)[group]);
+}
+
+function extendedTwin(name: string, byId: ById): Counter | undefined {
+  return find(byId, "pma_ext", EXTENDED_NAMES.get(name)) ?? find(byId, "pma_ext", name);
 }
 
 /** A count of words in bytes; any other count as it is. */
@@ -23,9 +35,9 @@ export function inBaseUnit(counter: Pick<Counter, "unit">, count: bigint): bigin
 }
 
 /** Chooses by what the port has, not by what could be read just now, so that a total never jumps between sources. */
-function totalOf(direction: Direction, byId: ReadonlyMap<string, Counter>, table?: DriverTable): Total | undefined {
-  const pma = extendedTwin(PMA_TRAFFIC[direction], byId) ?? byId.get(`pma/${PMA_TRAFFIC[direction]}`);
-  const driver = table?.traffic?.[direction]?.map((name) => byId.get(`driver/${name}`));
+function totalOf(direction: Direction, byId: ById, table?: DriverTable): Total | undefined {
+  const pma = extendedTwin(PMA_TRAFFIC[direction], byId) ?? find(byId, "pma", PMA_TRAFFIC[direction]);
+  const driver = table?.traffic?.[direction]?.map((name) => find(byId, "driver", name));
   const parts = pma?.bits !== 64 && driver?.every((part) => part !== undefined) ? driver : pma && [pma];
   if (!parts) return undefined;
   if (parts.some(({ value, saturated }) => value === undefined || saturated)) return { parts };
@@ -42,9 +54,9 @@ export function joinCounters(
   };
   const byId = new Map<string, Counter>();
   for (const { group, name, value, error, clock, maxAge, readTime } of raw) {
-    const id = `${group}/${name}`;
+    const id = idsOf(name)[group];
     const { category, unit, meaning, bits, kind } = meaningOf(group, name, value, traits);
-    const saturated = kind === "saturating" && value === clampCounter(ALL_ONES, bits);
+    const saturated = kind === "saturating" && value !== 0n && value === clampCounter(ALL_ONES, bits);
     byId.set(id, {
       id,
       group,
@@ -65,7 +77,7 @@ export function joinCounters(
   const counters = [...byId.values()].sort((a, b) => GROUP_ORDER[a.group] - GROUP_ORDER[b.group]);
   for (const counter of counters) {
     if (counter.group !== "pma") continue;
-    const twin = extendedTwin(counter.name, byId) ?? byId.get(`driver/${lookUp(table?.twins, counter.name)}`);
+    const twin = extendedTwin(counter.name, byId) ?? find(byId, "driver", lookUp(table?.twins, counter.name));
     if (twin?.value !== undefined) counter.supersededBy = twin.id;
   }
   const traffic: PortSample["traffic"] = {};

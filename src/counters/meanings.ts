@@ -1,3 +1,4 @@
+import { memoize } from "../memoize.ts";
 import { DRIVER_TABLES } from "../schema/counters/drivers.ts";
 import { CM_ROWS, EXTENDED_FILES, PMA_ROWS, PMA_TRAFFIC } from "../schema/counters/standard.ts";
 import { CATEGORIES, type Category, type DriverTable, type Row } from "../schema/counters/types.ts";
@@ -21,11 +22,14 @@ export function isTrouble(category: Category): boolean {
   return severityOf(category) <= severityOf("congestion");
 }
 
+const tablesWith = memoize((name): DriverTable[] => DRIVER_TABLES.filter(({ rows }) => Object.hasOwn(rows, name)));
+
 /** A device's name does not tell its driver, and netlink does not either: take the table that knows most names. */
 export function driverTableFor(names: readonly string[]): DriverTable | undefined {
   let best: DriverTable | undefined, most = names.length / 2;
+  const tablesOfNames = names.map(tablesWith);
   for (const table of DRIVER_TABLES) {
-    const known = names.reduce((count, name) => count + Number(Object.hasOwn(table.rows, name)), 0);
+    const known = tablesOfNames.reduce((count, tables) => count + Number(tables.includes(table)), 0);
     if (known > most) [best, most] = [table, known];
   }
   return best;
@@ -39,7 +43,7 @@ function driverMeaning(name: string, table: DriverTable | undefined): Meaning {
   const own = lookUp(table?.rows, name);
   if (own) return fromRow(own, own[3] ?? table!.bits, "wrapping");
   // Drivers borrow each other's names, but not their widths.
-  const borrowed = DRIVER_TABLES.find(({ rows }) => Object.hasOwn(rows, name))?.rows[name];
+  const borrowed = tablesWith(name)[0]?.rows[name];
   return borrowed ? fromRow(borrowed, 64, "wrapping") : UNKNOWN;
 }
 

@@ -1,4 +1,5 @@
 // What the files of class/infiniband say.
+import { memoize } from "../memoize.ts";
 import { ENUMS } from "../schema/nldev.ts";
 import type { Source, SysfsFiles } from "../source/source.ts";
 import type { RawCounter } from "./join.ts";
@@ -52,6 +53,7 @@ export function linkIn(files: SysfsFiles, port: number): Partial<PortSample> {
 /** Undefined for a file that says that there is no such counter. */
 function parseCounter(file: SysfsFiles[string]): { value?: bigint; error?: string } | undefined {
   if (typeof file !== "string") return { error: file.error };
+  if (file === "0") return { value: 0n };
   const text = file.trim();
   if (text.startsWith("N/A")) return undefined;
   const value = /^\d{1,20}$/.test(text) ? BigInt(text) : undefined;
@@ -65,21 +67,26 @@ export interface SysfsCounters {
   lifespans: Map<number | null, number>;
 }
 
+const counterAt = memoize((path): { port: number | null; group: Group; name: string; isLifespan: boolean } | null => {
+  const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];
+  const group = folder?.startsWith("cm_") ? "cm" : GROUPS.get(folder);
+  if (!group) return null;
+  const port = digits === undefined ? null : Number(digits);
+  return { port, group, name: group === "cm" ? `${folder}/${file}` : file, isLifespan: file === "lifespan" };
+});
+
 export function countersIn(reading: Awaited<ReturnType<Source["sysfs"]>> | undefined): SysfsCounters {
   const { value: files = {}, clock = 0, took: readTime } = reading ?? {};
   const found: SysfsCounters = { counters: new Map(), lifespans: new Map() };
   for (const path of Object.keys(files).sort()) {
-    const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];
-    const group = folder?.startsWith("cm_") ? "cm" : GROUPS.get(folder);
-    const parsed = group && parseCounter(files[path]);
-    if (!group || !parsed) continue;
-    const port = digits === undefined ? null : Number(digits);
-    if (file === "lifespan") {
+    const counter = counterAt(path), parsed = counter && parseCounter(files[path]);
+    if (!counter || !parsed) continue;
+    const { port, group, name } = counter;
+    if (counter.isLifespan) {
       if (parsed.value !== undefined) found.lifespans.set(port, Number(parsed.value));
       continue;
     }
     if (!found.counters.has(port)) found.counters.set(port, []);
-    const name = group === "cm" ? `${folder}/${file}` : file;
     found.counters.get(port)!.push({ group, name, value: parsed.value, error: parsed.error, clock, readTime });
   }
   for (const [port, counters] of found.counters) {

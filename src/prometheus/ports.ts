@@ -1,6 +1,7 @@
 // The series of a device and its ports.
 import { type Counter, type DeviceSample, DIRECTIONS, type PortSample } from "../counters/types.ts";
 import { identityOf } from "../info/read.ts";
+import { memoize } from "../memoize.ts";
 import { type Exposition, labels } from "./exposition.ts";
 import { METRICS } from "./metrics.ts";
 
@@ -12,10 +13,12 @@ function valueForRates({ value, saturated, bits }: Counter): bigint | undefined 
   return value === undefined || saturated ? undefined : BigInt.asUintN(bits, value);
 }
 
+const counterLabel = memoize((counter): string => labels({ counter }));
+
 function addCounters(out: Exposition, where: string, counters: readonly Counter[]): void {
   const judged = new Set<string>();
   for (const counter of counters) {
-    const named = `${where},${labels({ counter: counter.name })}`, grouped = `${named},group="${counter.group}"`;
+    const named = `${where},${counterLabel(counter.name)}`, grouped = `${named},group="${counter.group}"`;
     // A category of its own keeps a sum by category from counting one thing twice.
     const category = counter.supersededBy === undefined ? counter.category : "superseded";
     if (counter.kind === "gauge") out.add(METRICS.stat_level, grouped, counter.value);

@@ -3,6 +3,7 @@ import type { CaptureInput } from "../capture/chunks.ts";
 import type { Moment } from "../core/capture-decoder.ts";
 import { RdmamonError } from "../errors.ts";
 import type { NldevAttributes } from "../generated/nldev.ts";
+import { memoize } from "../memoize.ts";
 import { deviceGone, kernelError, noEvents, subjectOf } from "../source/failures.ts";
 import type { PortTopic } from "../source/questions.ts";
 import { KINDS } from "../source/resources.ts";
@@ -50,6 +51,8 @@ export class Replay implements Source {
   readonly ends = true;
   readonly #head: Playhead;
   readonly #remarks = new Set<string>();
+  /** Each sample asks again for what the capture lacks, and a new error's stack trace costs more than the sample. */
+  readonly #lack: (message: string) => RdmamonError = memoize((message) => new RdmamonError("not_recorded", message));
   /** The events that were passed on the way to the first sample, until someone asks for events or moves on. */
   #earlyEvents: DeviceEvent[] = [];
 
@@ -108,8 +111,7 @@ export class Replay implements Source {
   #notRecorded(what: string, command: string): RdmamonError {
     const next = this.#head.isCutOff ? "Try a later --at, or capture it" : "Capture it";
     const orRecord = command.startsWith("-r") ? "" : " or `rdmamon record FILE`";
-    return new RdmamonError(
-      "not_recorded",
+    return this.#lack(
       `The capture does not show ${what}${this.#head.isCutOff ? " by that time" : ""}. ` +
         `${next} with \`rdmamon ${command} --write FILE\`${orRecord}.`,
     );

@@ -3,14 +3,22 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { cached } from "../kernel/vm/cache.ts";
+import { openArchive } from "../kernel/vm/debian.ts";
 import { fixturePath } from "../support/fixtures.ts";
-import { atMost, median, race, RDMAMON } from "./measure.ts";
+import { atMost, execute, median, race, RDMAMON } from "./measure.ts";
 
 const H100_NODE = fileURLToPath(new URL("../../../shared/public/sysfs/gpud-h100", import.meta.url));
 const TREE = Deno.env.get("RDMAMON_BENCH_SYSFS") ??
   (existsSync(H100_NODE) ? H100_NODE : fixturePath("sysfs/rxe-linux-7.3"));
 const SCRAPES = Number(Deno.env.get("RDMAMON_BENCH_SCRAPES") ?? 10_000);
-const NODE_EXPORTER = Deno.env.get("RDMAMON_BENCH_NODE_EXPORTER") ?? "prometheus-node-exporter";
+
+/** Sid's, since Debian 12's does not read the drivers' counters. */
+async function findNodeExporter() {
+  const name = "prometheus-node-exporter";
+  const download = async (folder, scratch) => (await openArchive(["sid"], scratch)).unpack([name], folder);
+  return Deno.env.get("RDMAMON_BENCH_NODE_EXPORTER") ?? `${await cached(name, "sid", download)}/usr/bin/${name}`;
+}
 
 /** Starts a server on a free port, and waits until it has `expected` to show. */
 async function serve(command, expected) {
@@ -29,6 +37,8 @@ async function serve(command, expected) {
 }
 
 async function againstNodeExporter(ours) {
+  const program = await findNodeExporter(), { stdout, stderr } = execute([program, "--version"], true);
+  const [, version] = /version (\S+)/.exec(`${stdout}${stderr}`);
   const flags = [
     "--collector.disable-defaults",
     "--collector.infiniband",
@@ -36,7 +46,7 @@ async function againstNodeExporter(ours) {
     `--path.sysfs=${TREE}`,
   ];
   const theirs = await serve(
-    (address) => [NODE_EXPORTER, ...flags, `--web.listen-address=${address}`],
+    (address) => [program, ...flags, `--web.listen-address=${address}`],
     "node_infiniband_info",
   );
   try {
@@ -44,7 +54,7 @@ async function againstNodeExporter(ours) {
     const series = async ({ scrape }) => (await scrape()).match(/^\w/gm).length;
     return [
       { what: `a scrape (${await series(ours)} series)`, value: own, unit: "ms" },
-      { what: `node_exporter's (${await series(theirs)} series)`, value: other, unit: "ms" },
+      { what: `node_exporter ${version}'s (${await series(theirs)} series)`, value: other, unit: "ms" },
       atMost("a scrape beside node_exporter's", own / other, "×", 1),
     ];
   } finally {

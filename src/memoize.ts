@@ -1,0 +1,14 @@
+/** Keys come from outside, so there must be a limit. This many holds every counter's name and path on 128 ports. */
+const MOST_KEYS: number = 16_384;
+
+/** For work that every sample repeats on the same names. */
+export function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => {
+    let value = known.get(key);
+    if (value !== undefined) return value;
+    if (known.size >= MOST_KEYS) known.clear();
+    known.set(key, value = compute(key));
+    return value;
+  };
+}
