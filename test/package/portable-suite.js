@@ -38,7 +38,8 @@ const CHECKS = {
     const inputs = [pcapng, new Blob([gzipped]), new Blob([zstd]).stream(), [pcapng.slice(0, 9), pcapng.slice(9)]];
     const [first, ...others] = await Promise.all(inputs.map(qpsIn));
     const states = new Map(first.map((qp) => [qp.res_lqpn, qp.res_state]));
-    assert.equal([states.size, states.get(22)], [22, "ERR"]);
+    // expected.txt lists QPs 17 to 36, and QP 1 on both devices.
+    assert.equal([states.size, states.get(22)], [21, "ERR"]);
     for (const qps of others) assert.equal(qps, first);
     assert.ok((await qpsIn(strace)).length > 0);
   },
