@@ -119,6 +119,24 @@ test("a job's report has what grew, errors first and explained, and its exit cod
   });
 });
 
+test("a port is called free of errors only when that is certain", () => {
+  const withErrors = (count) => ({ "ports/1/counters/symbol_error": count, "ports/1/counters/port_rcv_packets": "1" });
+  const devices = {
+    quiet: withErrors("7"),
+    faulty: withErrors("7"),
+    saturated: withErrors("65535"),
+    unreadable: withErrors("?"),
+    uncounted: { "ports/1/counters/port_rcv_packets": "1" },
+  };
+  return withSysfsTree(devices, async ({ root, path }) => {
+    const job = ["sh", "-c", 'echo 8 > "$0"', path("faulty", "ports/1/counters/symbol_error")];
+    const sections = (await counters("--sysfs", root, "--", ...job)).stdout.split("\n\n");
+    assert.is(sections.length, 6);
+    const clean = sections.filter((section) => section.includes("No known error or congestion counter grew."));
+    assert.equal(clean.map((section) => section.split("/")[0]), ["quiet"]);
+  });
+});
+
 test("a job runs without any device, and a signal's code is passed on", () =>
   withSysfsTree({}, async ({ root }) => {
     const { code, stderr } = await counters("--sysfs", root, "--", "sh", "-c", "kill -TERM $$");

@@ -5,7 +5,7 @@ import { portName } from "../../text/port-name.ts";
 import { formatTable } from "../../text/table.ts";
 import { formatTime } from "../../text/time.ts";
 import { formatBytes, formatCount, formatPercent } from "../../text/units.ts";
-import type { Growth } from "../growth.ts";
+import { type Growth, isExact } from "../growth.ts";
 import { isTrouble, severityOf } from "../meanings.ts";
 import type { PagingRegion } from "../paging.ts";
 import { type TrackedCounter, type TrackedPort, utilisation } from "../tracker.ts";
@@ -88,12 +88,22 @@ function shortfall({ span }: Report, { counters }: TrackedPort): string[] {
   return span && seconds > 0 && seconds < 0.9 * span.seconds ? [`(measured for ${seconds.toFixed(1)} s)`] : [];
 }
 
+/** Whether the port counts errors, and it is certain that none grew. */
+function isClean(report: Report, { counters }: TrackedPort): boolean {
+  const errors = counters.filter(({ category, kind }) => isTrouble(category) && kind !== "gauge");
+  return errors.length > 0 && errors.every((counter) => {
+    const growth = growthIn(report, counter);
+    return growth?.amount === 0n && (isExact(growth) || counter.supersededBy !== undefined);
+  });
+}
+
 function portSection(report: Report, port: TrackedPort, options: TextOptions): string {
   const about = port.port === null ? ["the whole device"] : port.present ? words.describeLink(port) : ["gone"];
   const heading = `${printable([portName(port), ...about, ...shortfall(report, port)].join("  "))}\n`;
   if (port.counters.length === 0) return `${heading}  no counters\n`;
   const traffic = port.port === null ? [] : SIDES.map((side) => trafficRow(report, port, side));
-  return heading + formatTable(traffic, "lrrr", "  ") + counterTable(report, port, options);
+  const verdict = isClean(report, port) ? "  No known error or congestion counter grew.\n" : "";
+  return heading + formatTable(traffic, "lrrr", "  ") + verdict + counterTable(report, port, options);
 }
 
 function regionSection(regions: readonly PagingRegion[]): string {
