@@ -16,8 +16,10 @@ const EXTENDED_NAMES: ReadonlyMap<string, string> = new Map(
   Object.entries(EXTENDED_FILES).map(([file, name]) => [name, file]),
 );
 
+const ceilingOf = memoize((bits: number): bigint => clampCounter(ALL_ONES, bits));
+
 /** A name's ID in each group. A string that was used before is much quicker to look up than a new one. */
-const idsOf = memoize((name): Record<Counter["group"], string> => (
+const idsOf = memoize((name: string): Record<Counter["group"], string> => (
   { pma: `pma/${name}`, pma_ext: `pma_ext/${name}`, driver: `driver/${name}`, cm: `cm/${name}` }
 ));
 
@@ -56,7 +58,7 @@ export function joinCounters(
   for (const { group, name, value, error, clock, maxAge, readTime } of raw) {
     const id = idsOf(name)[group];
     const { category, unit, meaning, bits, kind } = meaningOf(group, name, value, traits);
-    const saturated = kind === "saturating" && value !== 0n && value === clampCounter(ALL_ONES, bits);
+    const saturated = kind === "saturating" && value === ceilingOf(bits);
     byId.set(id, {
       id,
       group,

@@ -22,7 +22,9 @@ export function isTrouble(category: Category): boolean {
   return severityOf(category) <= severityOf("congestion");
 }
 
-const tablesWith = memoize((name): DriverTable[] => DRIVER_TABLES.filter(({ rows }) => Object.hasOwn(rows, name)));
+const tablesWith = memoize((name: string): DriverTable[] =>
+  DRIVER_TABLES.filter(({ rows }) => Object.hasOwn(rows, name))
+);
 
 /** A device's name does not tell its driver, and netlink does not either: take the table that knows most names. */
 export function driverTableFor(names: readonly string[]): DriverTable | undefined {

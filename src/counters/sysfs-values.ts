@@ -53,7 +53,6 @@ export function linkIn(files: SysfsFiles, port: number): Partial<PortSample> {
 /** Undefined for a file that says that there is no such counter. */
 function parseCounter(file: SysfsFiles[string]): { value?: bigint; error?: string } | undefined {
   if (typeof file !== "string") return { error: file.error };
-  if (file === "0") return { value: 0n };
   const text = file.trim();
   if (text.startsWith("N/A")) return undefined;
   const value = /^\d{1,20}$/.test(text) ? BigInt(text) : undefined;
@@ -67,13 +66,15 @@ export interface SysfsCounters {
   lifespans: Map<number | null, number>;
 }
 
-const counterAt = memoize((path): { port: number | null; group: Group; name: string; isLifespan: boolean } | null => {
-  const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];
-  const group = folder?.startsWith("cm_") ? "cm" : GROUPS.get(folder);
-  if (!group) return null;
-  const port = digits === undefined ? null : Number(digits);
-  return { port, group, name: group === "cm" ? `${folder}/${file}` : file, isLifespan: file === "lifespan" };
-});
+const counterAt = memoize(
+  (path: string): { port: number | null; group: Group; name: string; isLifespan: boolean } | null => {
+    const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];
+    const group = folder?.startsWith("cm_") ? "cm" : GROUPS.get(folder);
+    if (!group) return null;
+    const port = digits === undefined ? null : Number(digits);
+    return { port, group, name: group === "cm" ? `${folder}/${file}` : file, isLifespan: file === "lifespan" };
+  },
+);
 
 export function countersIn(reading: Awaited<ReturnType<Source["sysfs"]>> | undefined): SysfsCounters {
   const { value: files = {}, clock = 0, took: readTime } = reading ?? {};

@@ -30,11 +30,6 @@ interface HostOptions {
   sysfs?: string;
 }
 
-const NO_NETLINK = new RdmamonError(
-  "unavailable",
-  "A copy of sysfs has no netlink. Leave out --sysfs to ask this kernel.",
-);
-
 /** This host as a `Source`. Sockets are opened when first needed, and need Deno; sysfs and /proc do not. */
 export class LiveHost implements Source {
   readonly ends = false;
@@ -71,7 +66,9 @@ export class LiveHost implements Source {
   }
 
   async #ask(request: Request, device?: Device): Promise<Reading<NldevAttributes[]>> {
-    if (await (this.#isCopy ??= this.#sysfs.isCopy())) throw NO_NETLINK;
+    if (await (this.#isCopy ??= this.#sysfs.isCopy())) {
+      throw new RdmamonError("unavailable", "A copy of sysfs has no netlink. Leave out --sysfs to ask this kernel.");
+    }
     const name = device?.name ?? this.#names.get(request.attributes.dev_index);
     const { replies, refusal, stamp } = await this.#requests.send(request, name);
     if (!refusal) return { ...stamp, value: replies };

@@ -24,20 +24,20 @@ export function labels(values: Record<string, string | number | null | undefined
 
 /** Collects series in any order, and writes those of each metric together. */
 export class Exposition {
-  readonly #families: Map<string, { text: string }> = new Map();
+  readonly #families: Map<string, string[]> = new Map();
 
   /** Leaves out a series whose value is unknown. */
   add({ name, help }: Metric, labelText: string, value: number | bigint | boolean | undefined): void {
     if (value === undefined) return;
-    let family = this.#families.get(name);
-    if (!family) {
-      family = { text: `# HELP ${name} ${help}\n# TYPE ${name} ${name.endsWith("_total") ? "counter" : "gauge"}\n` };
-      this.#families.set(name, family);
+    let lines = this.#families.get(name);
+    if (!lines) {
+      lines = [`# HELP ${name} ${help}\n# TYPE ${name} ${name.endsWith("_total") ? "counter" : "gauge"}\n`];
+      this.#families.set(name, lines);
     }
-    family.text += `${name}${labelText && `{${labelText}}`} ${typeof value === "boolean" ? Number(value) : value}\n`;
+    lines.push(`${name}${labelText && `{${labelText}}`} ${typeof value === "boolean" ? Number(value) : value}\n`);
   }
 
   text(): string {
-    return Array.from(this.#families.values(), ({ text }) => text).join("");
+    return Array.from(this.#families.values(), (lines) => lines.join("")).join("");
   }
 }

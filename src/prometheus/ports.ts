@@ -13,7 +13,7 @@ function valueForRates({ value, saturated, bits }: Counter): bigint | undefined 
   return value === undefined || saturated ? undefined : BigInt.asUintN(bits, value);
 }
 
-const counterLabel = memoize((counter): string => labels({ counter }));
+const counterLabel = memoize((counter: string): string => labels({ counter }));
 
 function addCounters(out: Exposition, where: string, counters: readonly Counter[]): void {
   const judged = new Set<string>();
