@@ -21,7 +21,7 @@ async function checkDuring(action: () => unknown) {
   const path = "/tmp/check.pcapng";
   Deno.writeTextFileSync(path, "");
   const running = startCli(["check", "-j", "--window", "5m", "--write", path, "--overwrite"]);
-  const taken = () => Deno.readTextFileSync(path).split('"sample":').length;
+  const taken = () => guest.samplesIn(path);
   const samples = (count: number, before = taken()) => waitFor("a sample", () => taken() >= before + count);
   try {
     await samples(1);

@@ -1,6 +1,7 @@
 // The live source under faults: churn, devices that go, lost events, namespaces.
 import * as assert from "uvu/assert";
 import { LiveHost } from "../../src/linux/host.ts";
+import { failureOf } from "../replay/script.ts";
 import * as guest from "./support/mod.ts";
 import { hold, kernelSuite, olderThan, rdma, sh, softRoce } from "./support/mod.ts";
 
@@ -10,7 +11,6 @@ test.before.each(() => host = new LiveHost());
 test.after.each(() => host.close());
 test.after.each(guest.resetScene);
 
-const failureOf = (promise) => promise.then(() => ({ code: "none" }), (error) => error);
 const sockets = () =>
   [...Deno.readDirSync("/proc/self/fd")].filter(({ name }) => {
     try {
@@ -77,8 +77,7 @@ test("all that changed during a storm is inferred", async () => {
   const [, , kept] = [softRoce(), softRoce(), softRoce()];
   await host.watchEvents();
   // These run while this process is blocked, so the socket fills.
-  const renames = Array.from({ length: 1000 }, (_, i) => `dev set rxe0 name storm${i}\n`).join("");
-  guest.output(["rdma", "-b", "-"], { input: `${renames}dev set rxe0 name last\n` });
+  guest.renameStorm("rxe0", 1000);
   sh(`rdma link delete rxe1; ip link set ${kept.netdev} down; ip link set ${kept.netdev} name ens1`);
   softRoce();
   const events = await host.takeEvents(), after = events.slice(events.findIndex(({ kind }) => kind === "overflow"));

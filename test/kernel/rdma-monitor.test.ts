@@ -53,8 +53,7 @@ test("after the kernel drops events, it says so, reports what changed, and goes 
   rdma("dev", "set", "rxe0", "name", "first");
   await monitor.waitForLine("first");
   monitor.signal("SIGSTOP");
-  const renames = Array.from({ length: 1500 }, (_, i) => `dev set first name storm${i}\n`);
-  guest.output(["rdma", "-b", "-"], { input: `${renames.join("")}dev set first name last\n` });
+  guest.renameStorm("first", 1500);
   monitor.signal("SIGCONT");
   await monitor.waitForLine(/^\[RENAME\]\tdev \d+ last \(inferred\)$/);
   rdma("link", "delete", "last");

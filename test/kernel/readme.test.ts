@@ -1,7 +1,7 @@
 import * as assert from "uvu/assert";
 import { startCli } from "../support/cli.ts";
 import { codeBlocks, commandsIn, inCheckout } from "../support/markdown.ts";
-import { hold, kernel, kernelSuite, output, softRoce, waitFor } from "./support/mod.ts";
+import { hold, kernel, kernelSuite, output, samplesIn, softRoce, waitFor } from "./support/mod.ts";
 
 const test = kernelSuite("the README", { skip: kernel !== "newest" && "one kernel is enough" });
 
@@ -25,9 +25,8 @@ test("its commands run in order, as they are written", async () => {
     assert.ok(commands.length > Object.keys(SHOWS).length);
     for (const args of commands) {
       const [name] = args, running = startCli(args), printed = () => running.stdout() + running.stderr();
-      const recorded = () => Deno.readTextFileSync("incident.pcapng").split('"sample":').length > 2;
       if (name in SHOWS) await waitFor(() => `${name}: ${printed()}`, () => SHOWS[name].test(printed()));
-      if (name === "record") await waitFor("two samples", () => [...Deno.readDirSync(".")].length > 1 && recorded());
+      if (name === "record") await waitFor("two samples", () => samplesIn("incident.pcapng") >= 2);
       if (name !== "check") running.interrupt();
       assert.is((await running.done).code, name === "check" ? 1 : 0, printed());
       if (name === "check") assert.match(printed(), "1 QP is in the error state");

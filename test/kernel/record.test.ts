@@ -1,5 +1,4 @@
 // `record` and `trace` on the real kernel, and under faults.
-import { existsSync } from "node:fs";
 import * as assert from "uvu/assert";
 import { openCapture } from "../../src/replay/replay.ts";
 import * as guest from "./support/mod.ts";
@@ -18,10 +17,9 @@ async function answer(...args) {
   return stdout;
 }
 
-const samplesWritten = () => existsSync(FILE) ? Deno.readTextFileSync(FILE).split('"sample":').length - 1 : 0;
 async function moreSamples(count) {
-  const wanted = samplesWritten() + count;
-  await waitFor(`sample ${wanted}`, () => samplesWritten() >= wanted, 120);
+  const wanted = guest.samplesIn(FILE) + count;
+  await waitFor(`sample ${wanted}`, () => guest.samplesIn(FILE) >= wanted, 120);
 }
 
 async function eachSample(read, path = FILE) {
@@ -65,15 +63,14 @@ test("a storm, a clock that is set, and kill -9 leave a true recording", async (
   const recorder = guest.startRdmamon(["record", FILE, "--interval", "0.2"]);
   await moreSamples(2);
   recorder.signal("SIGSTOP");
-  const renames = Array.from({ length: 1000 }, (_, i) => `dev set rxe0 name storm${i}\n`).join("");
-  guest.output(["rdma", "-b", "-"], { input: `${renames}dev set rxe0 name last\n` });
+  guest.renameStorm("rxe0", 1000);
   recorder.signal("SIGCONT");
   for (const step of ["+2 hours", "-2 hours"]) {
     await moreSamples(2);
     sh(`date -s '${step}'`);
   }
   await moreSamples(2);
-  const written = samplesWritten();
+  const written = guest.samplesIn(FILE);
   await recorder.stop("SIGKILL");
 
   const stamps = await eachSample(async (replay) => await replay.portCounters((await replay.devices())[0], 1));

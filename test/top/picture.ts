@@ -1,14 +1,13 @@
 // Makes docs/images/top.png from the sample recording: TZ=UTC deno run -A test/top/picture.ts
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { openCapture } from "../../src/replay/replay.ts";
 import { screenFrame } from "../../src/top/frame.ts";
 import { Monitor } from "../../src/top/monitor.ts";
 import { BLOCKS } from "../../src/top/sparkline.ts";
 import { INITIAL_VIEW } from "../../src/top/view.ts";
 import { launchChromium } from "../support/chromium.ts";
+import { inCheckout } from "../support/markdown.ts";
 
-const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const SIZE = { columns: 116, rows: 31 }, MOMENT = "+35s";
 const PAGE = `<style>
   pre { display: inline-block; margin: 0; padding: 14px 16px; font: 13px/17px "DejaVu Sans Mono", monospace;
@@ -23,7 +22,10 @@ const PAGE = `<style>
   .graph { color: #56c2d6 }
 </style><pre></pre>`;
 
-const source = await openCapture(readFileSync(inRoot("samples/incident.pcapng.gz")), { position: "start", at: MOMENT });
+const source = await openCapture(readFileSync(inCheckout("samples/incident.pcapng.gz")), {
+  position: "start",
+  at: MOMENT,
+});
 const monitor = await Monitor.open(source);
 do await monitor.readProcesses("rxe0"); while (await source.advance(1) && (await monitor.sample(), true));
 const lines = screenFrame(monitor.snapshot, INITIAL_VIEW, SIZE, { marks: BLOCKS, hasEnded: false });
@@ -37,7 +39,7 @@ try {
       Object.assign(document.createElement("span"), { textContent: text, className: style });
     for (const line of lines) screen.append(...line.map(element), "\n");
   }, lines);
-  await page.locator("pre").screenshot({ path: inRoot("docs/images/top.png") });
+  await page.locator("pre").screenshot({ path: inCheckout("docs/images/top.png") });
 } finally {
   await browser.close();
 }

@@ -1,5 +1,4 @@
 // The scene of the sample recording. make.sh runs it in a guest.
-import { existsSync } from "node:fs";
 import * as guest from "../support/mod.ts";
 import { beside, hold, type Link, sh, sleep, start, waitFor } from "../support/mod.ts";
 
@@ -39,7 +38,7 @@ const sender = await startSending(near, far);
 
 const options = ["--interval", "0.5", "--resource-interval", "2", "--duration", "40"];
 const recorder = guest.startRdmamon(["record", FILE, ...options]);
-await waitFor("the first sample", () => existsSync(FILE) && Deno.readTextFileSync(FILE).includes('"sample"'), 120);
+await waitFor("the first sample", () => guest.samplesIn(FILE) > 0, 120);
 console.error("Recording…");
 const begin = Date.now(), at = (second: number) => sleep(Math.max(0, begin + second * 1000 - Date.now()));
 

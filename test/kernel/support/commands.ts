@@ -1,4 +1,5 @@
 // The two commands that the kernel tests compare.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Background, type Outcome, output, type ProgramOptions, run, type RunOptions, start } from "./programs.ts";
 
@@ -22,4 +23,9 @@ export function rdma(...args: string[]): string {
 // deno-lint-ignore no-explicit-any
 export function rdmaJson(...args: string[]): any {
   return JSON.parse(rdma("-j", ...args));
+}
+
+/** How many samples rdmamon has finished writing to this file so far. */
+export function samplesIn(path: string): number {
+  return existsSync(path) ? Deno.readTextFileSync(path).split('"sample":').length - 1 : 0;
 }

@@ -80,6 +80,12 @@ export function flap(link: Link, times = 1): void {
   output(beside(link, ["ip", "-batch", "-"]), { input });
 }
 
+/** Renames a device so often that a listener which does not read loses events. Its name ends as `last`. */
+export function renameStorm(device: string, times: number): void {
+  const names = [...Array.from({ length: times }, (_, i) => `storm${i}`), "last"];
+  output(["rdma", "-b", "-"], { input: names.map((name) => `dev set ${device} name ${name}\n`).join("") });
+}
+
 /** Drops this share of the packets that leave the link. A link's traffic to itself never leaves it. */
 export function setLoss(link: Link, percent: number): void {
   output(beside(link, ["tc", "qdisc", "replace", "dev", link.netdev, "root", "netem", "loss", `${percent}%`]));
