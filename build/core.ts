@@ -1,4 +1,4 @@
-// Generates the tables from src/schema, compiles the core, and embeds it in a module.
+// Generates the tables from src/protocol/schema, compiles the core, and embeds it in a module.
 import asc from "assemblyscript/asc";
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
@@ -22,5 +22,5 @@ export async function build(): Promise<void> {
   ]);
   if (error) throw new Error(`The core does not compile.\n${stderr}`);
   const base64 = Buffer.from(readFileSync(inRoot(WASM))).toString("base64");
-  writeGenerated("src/generated/wasm.ts", `export const WASM_BASE64: string = "${base64}";\n`);
+  writeGenerated("src/protocol/generated/wasm.ts", `export const WASM_BASE64: string = "${base64}";\n`);
 }

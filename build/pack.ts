@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { inRoot, writeInRoot } from "./files.ts";
 
 const SOURCES = ["src", "cli"];
-const ENTRY_POINTS = { ".": "./src/mod.ts", "./live": "./src/linux/mod.ts", "./cli": "./cli/main.ts" };
+const ENTRY_POINTS = { ".": "./src/mod.ts", "./live": "./src/live.ts", "./cli": "./cli/main.ts" };
 const COMMAND = "dist/cli/main.js";
 
 function run(program: string, args: string[], cwd: string): void {
@@ -36,7 +36,7 @@ export function build(): void {
     run(Deno.execPath(), ["pack", "--no-source-maps", "--allow-dirty", "--output", "pack.tgz"], folder);
     run("tar", ["-xzf", "pack.tgz"], folder);
     // Sources that no entry point imports, such as the viewer's, come through untranslated.
-    const filter = (path: string): boolean => !/(?<!\.d)\.ts$|[\\/]src[\\/]viewer$/.test(path);
+    const filter = (path: string): boolean => !/(?<!\.d)\.ts$|[\\/]src[\\/]ui[\\/]viewer$/.test(path);
     for (const path of SOURCES) {
       rmSync(inRoot(`dist/${path}`), { recursive: true, force: true });
       cpSync(join(folder, "package", path), inRoot(`dist/${path}`), { recursive: true, filter });

@@ -14,8 +14,8 @@ interface BuildStep {
 const STEPS: readonly BuildStep[] = [
   {
     name: "core",
-    inputs: ["assembly", "src/schema", "build/core.ts", "build/generators", "package-lock.json"],
-    outputs: ["dist/rdmamon.wasm", "src/generated/wasm.ts"],
+    inputs: ["assembly", "src/protocol/schema", "build/core.ts", "build/generators", "package-lock.json"],
+    outputs: ["dist/rdmamon.wasm", "src/protocol/generated/wasm.ts"],
     load: () => import("./core.ts"),
   },
   {
@@ -27,7 +27,7 @@ const STEPS: readonly BuildStep[] = [
   {
     name: "viewer",
     inputs: ["src", "samples", "dist/rdmamon.wasm", "build/viewer.ts", "package-lock.json"],
-    outputs: ["dist/viewer.html", "src/generated/viewer-page.ts"],
+    outputs: ["dist/viewer.html", "src/ui/generated/viewer-page.ts"],
     load: () => import("./viewer.ts"),
   },
 ];

@@ -51,11 +51,11 @@ function licences(): string {
 
 export async function build(): Promise<void> {
   try {
-    const script = await bundle("src/viewer/page/main.ts", {
-      WORKER_SOURCE: await bundle("src/viewer/worker/main.ts"),
+    const script = await bundle("src/ui/viewer/page/main.ts", {
+      WORKER_SOURCE: await bundle("src/ui/viewer/worker/main.ts"),
       SAMPLE_BASE64: Buffer.from(readFileSync(inRoot(SAMPLE))).toString("base64"),
     });
-    const style = await bundle("src/viewer/styles/main.css");
+    const style = await bundle("src/ui/viewer/styles/main.css");
     const page = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -73,7 +73,7 @@ ${licences()}
 -->
 `;
     writeInRoot("dist/viewer.html", page);
-    writeGenerated("src/generated/viewer-page.ts", `export const VIEWER_PAGE: string = ${JSON.stringify(page)};\n`);
+    writeGenerated("src/ui/generated/viewer-page.ts", `export const VIEWER_PAGE: string = ${JSON.stringify(page)};\n`);
   } finally {
     await esbuild.stop();
   }

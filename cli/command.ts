@@ -1,4 +1,4 @@
-import { RdmamonError } from "../src/errors.ts";
+import { RdmamonError } from "../src/base/errors.ts";
 import type { Io } from "./io.ts";
 
 /** A name means the same kind of option, with the same letter, in every command: it can come before the command. */

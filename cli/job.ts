@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import process from "node:process";
-import { RdmamonError } from "../src/errors.ts";
+import { RdmamonError } from "../src/base/errors.ts";
 import type { Io } from "./io.ts";
 import { errorCode } from "./runtime/files.ts";
 

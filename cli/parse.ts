@@ -1,4 +1,4 @@
-import { didYouMean } from "../src/text/suggest.ts";
+import { didYouMean } from "../src/base/text/suggest.ts";
 import { type CommandSpec, Options, type OptionSpec, usageError } from "./command.ts";
 import { BATCH, COMMANDS, GLOBAL_OPTIONS } from "./commands/table.ts";
 import { type GivenOption, tokenize, type Tokens } from "./tokenize.ts";

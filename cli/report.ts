@@ -1,5 +1,5 @@
-import { RdmamonError } from "../src/errors.ts";
-import { printable } from "../src/text/escape.ts";
+import { RdmamonError } from "../src/base/errors.ts";
+import { printable } from "../src/base/text/escape.ts";
 import { type Io, remark } from "./io.ts";
 
 /** Says on standard error why something failed. `where` goes before the message. */

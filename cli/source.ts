@@ -1,8 +1,8 @@
 // Gives a command its Source: this host, or the capture that --from names.
-import { hasCode } from "../src/errors.ts";
-import type { Recorder } from "../src/recording/recorder.ts";
-import type { Source } from "../src/source/source.ts";
-import { printable } from "../src/text/escape.ts";
+import { hasCode } from "../src/base/errors.ts";
+import type { Recorder } from "../src/sources/recording/recorder.ts";
+import type { Source } from "../src/sources/source.ts";
+import { printable } from "../src/base/text/escape.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
 import { openInput } from "./input.ts";
 import { type Io, remark } from "./io.ts";
@@ -13,7 +13,7 @@ type Use<Result> = (source: Source, recorder?: Recorder) => Promise<Result>;
 /** The folder that --sysfs names, if it is given. */
 export async function sysfsRoot(options: Options): Promise<string | undefined> {
   const root = options.value("sysfs");
-  if (root === undefined || (await import("../src/linux/files.ts")).exists(`${root}/class`)) return root;
+  if (root === undefined || (await import("../src/sources/linux/files.ts")).exists(`${root}/class`)) return root;
   throw usageError(`--sysfs: there is no ${root}/class. Name the folder that holds class/infiniband, such as /sys.`);
 }
 
@@ -43,7 +43,7 @@ async function withReplay<Result>(
   const other = ["write", "sysfs"].find((name) => options.has(name));
   if (other) throw usageError(`--${other} is for this host, and --from for a capture. Leave out one of them.`);
   const [{ openCapture }, { withProgress }] = await Promise.all([
-    import("../src/replay/replay.ts"),
+    import("../src/sources/replay/replay.ts"),
     import("./progress.ts"),
   ]);
   const path = options.value("from")!, input = openInput(io, path);
@@ -62,10 +62,10 @@ async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): 
   const other = ["at", "since"].find((name) => options.has(name));
   if (other) throw usageError(`--${other} names a moment in a capture. Add --from FILE.`);
   const sysfs = await sysfsRoot(options), path = options.value("write");
-  const { LiveHost } = await import("../src/linux/host.ts");
+  const { LiveHost } = await import("../src/sources/linux/host.ts");
   if (path === undefined) return useAndClose(io, new LiveHost({ sysfs }), use);
   const [{ Recorder }, { createCaptureFile }] = await Promise.all([
-    import("../src/recording/recorder.ts"),
+    import("../src/sources/recording/recorder.ts"),
     import("./runtime/capture-file.ts"),
   ]);
   const file = createCaptureFile(io, path, options.has("overwrite")), { stdout } = io;

@@ -1,6 +1,6 @@
 import { concat } from "../src/capture/chunks.ts";
-import { RdmamonError } from "../src/errors.ts";
-import { savedTextDecoder } from "../src/text/saved.ts";
+import { RdmamonError } from "../src/base/errors.ts";
+import { savedTextDecoder } from "../src/base/text/saved.ts";
 import { openInput } from "./input.ts";
 import type { Io } from "./io.ts";
 

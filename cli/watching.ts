@@ -1,8 +1,8 @@
 // The options that `ps`, `top` and `check` share.
-import { samplePorts } from "../src/counters/sample.ts";
-import { type DeviceFilter, deviceFilter, followingRenames, noSuchDevice } from "../src/counters/select.ts";
-import type { Source } from "../src/source/source.ts";
-import { parseDuration } from "../src/text/time.ts";
+import { samplePorts } from "../src/analysis/counters/sample.ts";
+import { type DeviceFilter, deviceFilter, followingRenames, noSuchDevice } from "../src/analysis/counters/select.ts";
+import type { Source } from "../src/sources/source.ts";
+import { parseDuration } from "../src/base/time.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
 
 export function refuseArguments(command: string, { args, rest = [] }: Invocation): void {

@@ -14,16 +14,17 @@ export {
   type CounterShape,
   saturatingAdd,
   wordsToBytes,
-} from "./core/counters.ts";
-export { decodeMad } from "./core/mad.ts";
-export { decodeNetlink } from "./core/netlink.ts";
-export { type ErrorCode, RdmamonError } from "./errors.ts";
-export type { MadFields } from "./generated/mad.ts";
-export type { NldevAttributes, NldevCommand } from "./generated/nldev.ts";
-export { answerPerfMgt, type PortTotals } from "./mad/agent.ts";
-export { encodeMad, type MadInit } from "./mad/encode.ts";
-export type { MadMessage, Message, MessageFault, NetlinkMessage, NldevMessage } from "./messages.ts";
-export { encodeNetlink, type NldevRequest } from "./nldev/encode.ts";
-export type { DriverField, RawAttribute, SocketAddress } from "./nldev/values.ts";
-export type { Device, Reading, ResourceKind, ResourceQuery } from "./source/source.ts";
-export { type CaptureState, type RdmaState, readState } from "./state.ts";
+} from "./protocol/core/counters.ts";
+export { decodeMad } from "./protocol/core/mad.ts";
+export { decodeNetlink } from "./protocol/core/netlink.ts";
+export { type ErrorCode, RdmamonError } from "./base/errors.ts";
+export type { MadFields } from "./protocol/generated/mad.ts";
+export type { NldevAttributes, NldevCommand } from "./protocol/generated/nldev.ts";
+export { answerPerfMgt, type PortTotals } from "./protocol/mad/agent.ts";
+export { encodeMad, type MadInit } from "./protocol/mad/encode.ts";
+export type { MadMessage, Message, MessageFault, NetlinkMessage, NldevMessage } from "./protocol/messages.ts";
+export { encodeNetlink, type NldevRequest } from "./protocol/nldev/encode.ts";
+export type { DriverField, RawAttribute, SocketAddress } from "./protocol/schema/values.ts";
+export type { Device, Reading, ResourceKind, ResourceQuery } from "./sources/source.ts";
+export type { RdmaState } from "./sources/state.ts";
+export { type CaptureState, readState } from "./sources/replay/read-state.ts";

@@ -1,4 +1,4 @@
-import * as abi from "../../src/schema/abi.ts";
+import * as abi from "../../src/protocol/schema/abi.ts";
 import { constEnum } from "./assembly.ts";
 
 export function generateAbi(): Record<string, string> {

@@ -12,7 +12,7 @@ import {
   type MadClassName,
   type MadEnumName,
   PERF_CAPABILITIES_2,
-} from "../../src/schema/mad.ts";
+} from "../../src/protocol/schema/mad.ts";
 import { constEnum, staticArray } from "./assembly.ts";
 
 const ENUM_NAMES = Object.keys(MAD_ENUMS) as MadEnumName[];
@@ -95,5 +95,5 @@ export function generateMad(): Record<string, string> {
   if (fields.length > 255 || starts(Object.values(MAD_ENUMS)).at(-1)! > 255) {
     throw new Error("The MAD table has outgrown its 8-bit indices: widen NAME_STARTS and LAYOUT_STARTS.");
   }
-  return { "assembly/generated/mad.ts": coreTables(), "src/generated/mad.ts": fieldsType() };
+  return { "assembly/generated/mad.ts": coreTables(), "src/protocol/generated/mad.ts": fieldsType() };
 }

@@ -1,6 +1,6 @@
 // Turns the nldev table into the core's tables, the message types, and the reader that builds objects.
-import { Member } from "../../src/schema/abi.ts";
-import * as netlink from "../../src/schema/netlink.ts";
+import { Member } from "../../src/protocol/schema/abi.ts";
+import * as netlink from "../../src/protocol/schema/netlink.ts";
 import {
   ATTRIBUTE_TYPES,
   ATTRIBUTES,
@@ -10,7 +10,7 @@ import {
   type EnumName,
   ENUMS,
   SCOPES,
-} from "../../src/schema/nldev.ts";
+} from "../../src/protocol/schema/nldev.ts";
 import { constEnum, namesByValue, staticArray } from "./assembly.ts";
 
 type Descriptor = AttributeSpec & { name: string };
@@ -91,7 +91,7 @@ function messageTypes(): string {
     const enums = spec.enum ? [spec.enum, ...Object.values(spec.enumIn ?? {})] : [];
     return `  ${name}?: ${[...enums, VALUE_TYPES[spec.type]].join(" | ")};\n`;
   });
-  return `import type { DriverField, RawAttribute, SocketAddress } from "../nldev/values.ts";
+  return `import type { DriverField, RawAttribute, SocketAddress } from "../schema/values.ts";
 
 export type NldevCommand = ${union(COMMANDS)};
 ${Object.entries(ENUMS).map(([name, values]) => `export type ${name} = ${union(values)};\n`).join("")}
@@ -145,7 +145,7 @@ ${descriptors.map(readerCase).join("")}      default: throw new Error("The core'
 export function generateNldev(): Record<string, string> {
   return {
     "assembly/generated/netlink.ts": coreTables(),
-    "src/generated/nldev.ts": messageTypes(),
-    "src/generated/read-members.ts": objectReader(),
+    "src/protocol/generated/nldev.ts": messageTypes(),
+    "src/protocol/generated/read-members.ts": objectReader(),
   };
 }

@@ -1,10 +1,10 @@
-import { checkHealth } from "../../src/health/check.ts";
-import { parseExpectedPorts, parseExpectedRate } from "../../src/health/expectations.ts";
-import type { Status } from "../../src/health/finding.ts";
-import { formatReport, reportToJson } from "../../src/health/report-text.ts";
-import { formatThresholds, parseThresholds } from "../../src/health/threshold-file.ts";
-import { DEFAULT_THRESHOLDS, type Threshold } from "../../src/health/thresholds.ts";
-import { parseDuration } from "../../src/text/time.ts";
+import { checkHealth } from "../../src/analysis/health/check.ts";
+import { parseExpectedPorts, parseExpectedRate } from "../../src/analysis/health/expectations.ts";
+import type { Status } from "../../src/analysis/health/finding.ts";
+import { formatReport, reportToJson } from "../../src/ui/health/report-text.ts";
+import { formatThresholds, parseThresholds } from "../../src/analysis/health/threshold-file.ts";
+import { DEFAULT_THRESHOLDS, type Threshold } from "../../src/analysis/health/thresholds.ts";
+import { parseDuration } from "../../src/base/time.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { ClosedPipe, type Io } from "../io.ts";
 import { withSource } from "../source.ts";

@@ -1,4 +1,4 @@
-import { didYouMean } from "../../src/text/suggest.ts";
+import { didYouMean } from "../../src/base/text/suggest.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { SCRIPTS } from "../completion/scripts.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import type { Totals } from "../../src/core/capture-decoder.ts";
-import { LooseDecoder } from "../../src/core/loose-decoder.ts";
-import { identify } from "../../src/hex/identify.ts";
-import { parseHex } from "../../src/hex/parse.ts";
+import type { Totals } from "../../src/protocol/core/capture-decoder.ts";
+import { LooseDecoder } from "../../src/protocol/core/loose-decoder.ts";
+import { identify } from "../../src/capture/hex/identify.ts";
+import { parseHex } from "../../src/capture/hex/parse.ts";
 import { type Options, usageError } from "../command.ts";
 import type { Io } from "../io.ts";
 import { readTextInput } from "../text-input.ts";

@@ -1,12 +1,12 @@
 import type { Chunks } from "../../src/capture/chunks.ts";
 import { summarize, type Summary } from "../../src/capture/summary.ts";
-import type { MessageFilter, Totals } from "../../src/core/capture-decoder.ts";
-import type { Connect, ConnectSummary } from "../../src/mad/connects.ts";
-import type { FabricSummary } from "../../src/mad/summary.ts";
-import { toJson } from "../../src/text/json.ts";
-import { plural } from "../../src/text/plural.ts";
-import { formatTable } from "../../src/text/table.ts";
-import { timeOf } from "../../src/text/time.ts";
+import type { MessageFilter, Totals } from "../../src/protocol/core/capture-decoder.ts";
+import type { Connect, ConnectSummary } from "../../src/protocol/mad/connects.ts";
+import type { FabricSummary } from "../../src/capture/mad-summary.ts";
+import { toJson } from "../../src/base/text/json.ts";
+import { plural } from "../../src/base/text/plural.ts";
+import { formatTable } from "../../src/base/text/table.ts";
+import { timeOf } from "../../src/base/time.ts";
 import type { Io } from "../io.ts";
 
 function section(title: string, rows: (string | number)[][], align: string = "lr"): string {

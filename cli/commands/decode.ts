@@ -1,6 +1,6 @@
 import { readCapture } from "../../src/capture/read.ts";
-import { CaptureDecoder, type MessageFilter, type Totals } from "../../src/core/capture-decoder.ts";
-import { Format } from "../../src/schema/abi.ts";
+import { CaptureDecoder, type MessageFilter, type Totals } from "../../src/protocol/core/capture-decoder.ts";
+import { Format } from "../../src/protocol/schema/abi.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
 import { openInput } from "../input.ts";
 import { type Io, remark } from "../io.ts";

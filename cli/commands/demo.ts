@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { quoteForShell } from "../../src/text/escape.ts";
+import { quoteForShell } from "../../src/base/text/escape.ts";
 import { type Invocation, usageError } from "../command.ts";
 import type { Io } from "../io.ts";
 import { runCli } from "../run.ts";

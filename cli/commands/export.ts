@@ -1,7 +1,7 @@
-import { deviceFilter } from "../../src/counters/select.ts";
-import { Exporter, type Scrape } from "../../src/prometheus/exporter.ts";
-import { printable } from "../../src/text/escape.ts";
-import { parseDuration } from "../../src/text/time.ts";
+import { deviceFilter } from "../../src/analysis/counters/select.ts";
+import { Exporter, type Scrape } from "../../src/ui/prometheus/exporter.ts";
+import { printable } from "../../src/base/text/escape.ts";
+import { parseDuration } from "../../src/base/time.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { type Io, remark } from "../io.ts";
 import { withSource } from "../source.ts";

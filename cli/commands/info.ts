@@ -1,10 +1,10 @@
-import { samplePorts } from "../../src/counters/sample.ts";
-import { deviceFilter, noSuchDevice, parseTarget } from "../../src/counters/select.ts";
-import { RdmamonError } from "../../src/errors.ts";
-import { readInfo } from "../../src/info/read.ts";
-import { infoAsText } from "../../src/info/text.ts";
-import { printable } from "../../src/text/escape.ts";
-import { toJson } from "../../src/text/json.ts";
+import { samplePorts } from "../../src/analysis/counters/sample.ts";
+import { deviceFilter, noSuchDevice, parseTarget } from "../../src/analysis/counters/select.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
+import { readInfo } from "../../src/analysis/info/read.ts";
+import { infoAsText } from "../../src/ui/info/text.ts";
+import { printable } from "../../src/base/text/escape.ts";
+import { toJson } from "../../src/base/text/json.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { remark } from "../io.ts";
 import { withSource } from "../source.ts";

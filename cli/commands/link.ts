@@ -1,4 +1,4 @@
-import { linkGrammar } from "../../src/rdma/commands/link.ts";
+import { linkGrammar } from "../../src/ui/rdma/commands/link.ts";
 import { rdmaCommand } from "../rdma/execute.ts";
 
 export const run = rdmaCommand("link", linkGrammar);

@@ -1,4 +1,4 @@
-import { monitorGrammar } from "../../src/rdma/commands/monitor.ts";
+import { monitorGrammar } from "../../src/ui/rdma/commands/monitor.ts";
 import { rdmaCommand } from "../rdma/execute.ts";
 
 export const run = rdmaCommand("monitor", monitorGrammar);

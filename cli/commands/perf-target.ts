@@ -1,6 +1,6 @@
-import { parseRemote } from "../../src/perf/peer.ts";
-import type { Target } from "../../src/perf/session.ts";
-import type { LocalPort } from "../../src/perf/stand-ins.ts";
+import { parseRemote } from "../../src/analysis/perf/peer.ts";
+import type { Target } from "../../src/analysis/perf/session.ts";
+import type { LocalPort } from "../../src/analysis/perf/stand-ins.ts";
 import { usageError } from "../command.ts";
 
 export function parseLocalPort(word: string): LocalPort {

@@ -1,21 +1,21 @@
-import { hasCode } from "../../src/errors.ts";
-import { openMadPort } from "../../src/linux/umad.ts";
+import { hasCode } from "../../src/base/errors.ts";
+import { openMadPort } from "../../src/sources/linux/umad.ts";
 import {
   COUNTER_ATTRIBUTES,
   counterNames,
   type Growth,
   growthBetween,
   type PerfReading,
-} from "../../src/perf/reading.ts";
-import { formatReading, readingToJson } from "../../src/perf/report.ts";
-import { savedPort } from "../../src/perf/saved-port.ts";
-import { PerfSession, readCaptured, type Settings } from "../../src/perf/session.ts";
-import type { Source } from "../../src/source/source.ts";
-import { printable } from "../../src/text/escape.ts";
-import { toJson } from "../../src/text/json.ts";
-import { plural } from "../../src/text/plural.ts";
-import { didYouMean } from "../../src/text/suggest.ts";
-import { parseDuration } from "../../src/text/time.ts";
+} from "../../src/analysis/perf/reading.ts";
+import { formatReading, readingToJson } from "../../src/ui/perf/report.ts";
+import { savedPort } from "../../src/sources/recording/saved-mad-port.ts";
+import { PerfSession, readCaptured, type Settings } from "../../src/analysis/perf/session.ts";
+import type { Source } from "../../src/sources/source.ts";
+import { printable } from "../../src/base/text/escape.ts";
+import { toJson } from "../../src/base/text/json.ts";
+import { plural } from "../../src/base/text/plural.ts";
+import { didYouMean } from "../../src/base/text/suggest.ts";
+import { parseDuration } from "../../src/base/time.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
 import { type Io, remark } from "../io.ts";
 import { withSource } from "../source.ts";

@@ -1,9 +1,9 @@
-import { formatMoment } from "../../src/health/finding.ts";
-import { Lister, type Listing } from "../../src/processes/listing.ts";
-import { formatConnections, formatOwners } from "../../src/processes/text.ts";
-import { printable } from "../../src/text/escape.ts";
-import { toJson } from "../../src/text/json.ts";
-import { formatTime } from "../../src/text/time.ts";
+import { formatMoment } from "../../src/analysis/health/finding.ts";
+import { Lister, type Listing } from "../../src/analysis/processes/listing.ts";
+import { formatConnections, formatOwners } from "../../src/ui/processes/text.ts";
+import { printable } from "../../src/base/text/escape.ts";
+import { toJson } from "../../src/base/text/json.ts";
+import { formatTime } from "../../src/base/time.ts";
 import type { Invocation, Options } from "../command.ts";
 import { remark } from "../io.ts";
 import { withSource } from "../source.ts";

@@ -1,4 +1,4 @@
-import { resourceGrammar } from "../../src/rdma/commands/resource.ts";
+import { resourceGrammar } from "../../src/ui/rdma/commands/resource.ts";
 import { rdmaCommand } from "../rdma/execute.ts";
 
 export const run = rdmaCommand("resource", resourceGrammar);

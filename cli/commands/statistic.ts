@@ -1,4 +1,4 @@
-import { statisticGrammar } from "../../src/rdma/commands/statistic.ts";
+import { statisticGrammar } from "../../src/ui/rdma/commands/statistic.ts";
 import { rdmaCommand } from "../rdma/execute.ts";
 
 export const run = rdmaCommand("statistic", statisticGrammar);

@@ -1,4 +1,4 @@
-import { systemGrammar } from "../../src/rdma/commands/system.ts";
+import { systemGrammar } from "../../src/ui/rdma/commands/system.ts";
 import { rdmaCommand } from "../rdma/execute.ts";
 
 export const run = rdmaCommand("system", systemGrammar);

@@ -1,8 +1,8 @@
-import type { Source } from "../../src/source/source.ts";
-import { parseKeys } from "../../src/top/keys.ts";
-import { Monitor } from "../../src/top/monitor.ts";
-import { printFrames, Session, type TopOptions } from "../../src/top/session.ts";
-import { ASCII_BLOCKS, BLOCKS } from "../../src/top/sparkline.ts";
+import type { Source } from "../../src/sources/source.ts";
+import { parseKeys } from "../../src/ui/top/keys.ts";
+import { Monitor } from "../../src/ui/top/monitor.ts";
+import { printFrames, Session, type TopOptions } from "../../src/ui/top/session.ts";
+import { ASCII_BLOCKS, BLOCKS } from "../../src/ui/top/sparkline.ts";
 import type { Invocation } from "../command.ts";
 import type { Io } from "../io.ts";
 import { withSource } from "../source.ts";

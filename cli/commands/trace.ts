@@ -1,6 +1,6 @@
 import { straceToPcapng } from "../../src/capture/strace.ts";
-import { RdmamonError } from "../../src/errors.ts";
-import { plural } from "../../src/text/plural.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
+import { plural } from "../../src/base/text/plural.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { remark } from "../io.ts";
 import { createCaptureFile } from "../runtime/capture-file.ts";

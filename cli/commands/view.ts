@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { type Chunks, concat } from "../../src/capture/chunks.ts";
 import { CompressionError } from "../../src/capture/compression-error.ts";
 import { unwrap } from "../../src/capture/unwrap.ts";
-import { VIEWER_PAGE } from "../../src/generated/viewer-page.ts";
+import { VIEWER_PAGE } from "../../src/ui/generated/viewer-page.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { type Io, remark } from "../io.ts";
 import { fileError, readFileChunks } from "../runtime/files.ts";

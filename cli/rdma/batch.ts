@@ -1,7 +1,7 @@
-import { RdmamonError } from "../../src/errors.ts";
-import { type BatchLine, readBatch } from "../../src/rdma/batch.ts";
-import { GRAMMARS } from "../../src/rdma/commands/all.ts";
-import type { Session } from "../../src/rdma/plan.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
+import { type BatchLine, readBatch } from "../../src/ui/rdma/batch.ts";
+import { GRAMMARS } from "../../src/ui/rdma/commands/all.ts";
+import type { Session } from "../../src/ui/rdma/plan.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { help } from "../help.ts";
 import { openInput } from "../input.ts";

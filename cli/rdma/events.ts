@@ -1,5 +1,5 @@
-import { formatEvent } from "../../src/rdma/commands/monitor.ts";
-import type { Source } from "../../src/source/source.ts";
+import { formatEvent } from "../../src/ui/rdma/commands/monitor.ts";
+import type { Source } from "../../src/sources/source.ts";
 import type { Invocation } from "../command.ts";
 import { remark } from "../io.ts";
 

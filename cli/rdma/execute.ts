@@ -1,7 +1,7 @@
 // Runs the commands that rdmamon shares with iproute2's `rdma`.
-import { type Grammar, makePlan, type Plan, type Session } from "../../src/rdma/plan.ts";
-import { RowPrinter } from "../../src/rdma/render.ts";
-import type { Source } from "../../src/source/source.ts";
+import { type Grammar, makePlan, type Plan, type Session } from "../../src/ui/rdma/plan.ts";
+import { RowPrinter } from "../../src/ui/rdma/render.ts";
+import type { Source } from "../../src/sources/source.ts";
 import { type Invocation, usageError } from "../command.ts";
 import { findCommand } from "../parse.ts";
 import { withSource } from "../source.ts";

@@ -1,5 +1,5 @@
 import { closeSync, openSync } from "node:fs";
-import { RdmamonError } from "../../src/errors.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
 import { errorCode, fileError } from "../runtime/files.ts";
 
 function openNamespace(name: string): number {

@@ -1,5 +1,5 @@
-import { RdmamonError } from "../../src/errors.ts";
-import { Limit } from "../../src/schema/abi.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
+import { Limit } from "../../src/protocol/schema/abi.ts";
 import { type Reader, runtime } from "./runtime.ts";
 
 const CAUSES: Readonly<Record<string, string>> = {

@@ -4,7 +4,7 @@ import { closeSync, mkdtempSync, openSync, read, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import type { Chunks } from "../../src/capture/chunks.ts";
 import { TRACED_CALLS } from "../../src/capture/strace.ts";
-import { RdmamonError } from "../../src/errors.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
 import { fileError } from "./files.ts";
 
 const PIPE_BYTES = 64 * 1024;

@@ -4,7 +4,7 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream/promises";
-import { RdmamonError } from "../../src/errors.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
 import { errorCode } from "./files.ts";
 
 export interface ServedCapture {

@@ -1,4 +1,4 @@
-import { RdmamonError } from "../errors.ts";
+import { RdmamonError } from "../base/errors.ts";
 
 /** A capture's bytes, whole or in pieces of any size. */
 export type CaptureInput =

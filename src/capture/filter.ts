@@ -1,10 +1,10 @@
-import type { MessageFilter } from "../core/capture-decoder.ts";
-import { RdmamonError } from "../errors.ts";
-import { CLASS_ATTRIBUTES, MAD_ENUMS } from "../schema/mad.ts";
-import { CONTROL_MESSAGES, LOCAL_SERVICE_OPERATIONS, PORT_MAPPER_OPERATIONS } from "../schema/netlink.ts";
-import { COMMANDS } from "../schema/nldev.ts";
-import { didYouMean } from "../text/suggest.ts";
-import { parseMoment } from "../text/time.ts";
+import type { MessageFilter } from "../protocol/core/capture-decoder.ts";
+import { RdmamonError } from "../base/errors.ts";
+import { CLASS_ATTRIBUTES, MAD_ENUMS } from "../protocol/schema/mad.ts";
+import { CONTROL_MESSAGES, LOCAL_SERVICE_OPERATIONS, PORT_MAPPER_OPERATIONS } from "../protocol/schema/netlink.ts";
+import { COMMANDS } from "../protocol/schema/nldev.ts";
+import { didYouMean } from "../base/text/suggest.ts";
+import { parseMoment } from "../base/time.ts";
 
 const FILTER_NAMES: readonly string[] = [
   "nldev",

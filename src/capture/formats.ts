@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-control-regex -- magic numbers are not text
-import { savedTextDecoder } from "../text/saved.ts";
+import { savedTextDecoder } from "../base/text/saved.ts";
 
 /** The first bytes of each format, as Latin-1. */
 const CAPTURE_MAGIC =

@@ -1,6 +1,6 @@
-import { CaptureDecoder } from "../core/capture-decoder.ts";
-import type { Message } from "../messages.ts";
-import { Format, IndexFlag } from "../schema/abi.ts";
+import { CaptureDecoder } from "../protocol/core/capture-decoder.ts";
+import type { Message } from "../protocol/messages.ts";
+import { Format, IndexFlag } from "../protocol/schema/abi.ts";
 import { type CaptureInput, toChunks } from "./chunks.ts";
 import { CompressionError } from "./compression-error.ts";
 import { unwrap } from "./unwrap.ts";

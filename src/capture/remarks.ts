@@ -1,7 +1,7 @@
-import type { Tally, Totals } from "../core/capture-decoder.ts";
-import { LINK_TYPE_NAMES, NETLINK_FAMILY_NAMES } from "../schema/link-types.ts";
-import { NETLINK_RDMA } from "../schema/netlink.ts";
-import { plural } from "../text/plural.ts";
+import type { Tally, Totals } from "../protocol/core/capture-decoder.ts";
+import { LINK_TYPE_NAMES, NETLINK_FAMILY_NAMES } from "../protocol/schema/link-types.ts";
+import { NETLINK_RDMA } from "../protocol/schema/netlink.ts";
+import { plural } from "../base/text/plural.ts";
 
 export function linkTypeName(id: number): string {
   return LINK_TYPE_NAMES[id] ?? `link type ${id}`;

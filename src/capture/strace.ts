@@ -1,9 +1,8 @@
 // Turns a log of strace into a pcapng of the NETLINK_RDMA datagrams in it.
-import { RdmamonError } from "../errors.ts";
-import { FORMAT_VERSION } from "../recording/notes.ts";
-import { fileHeader, netlinkPacket, notePacket } from "../recording/pcapng.ts";
-import { Limit } from "../schema/abi.ts";
-import { NLDEV_CLIENT } from "../schema/netlink.ts";
+import { RdmamonError } from "../base/errors.ts";
+import { fileHeader, FORMAT_VERSION, netlinkPacket, notePacket } from "./write-pcapng.ts";
+import { Limit } from "../protocol/schema/abi.ts";
+import { NLDEV_CLIENT } from "../protocol/schema/netlink.ts";
 import { type Chunks, concat } from "./chunks.ts";
 import { type Call, CallReader, readLines } from "./strace-calls.ts";
 

@@ -1,7 +1,7 @@
-import { CaptureDecoder, type MessageFilter, type Totals } from "../core/capture-decoder.ts";
-import { type FabricSummary, MadSummary } from "../mad/summary.ts";
-import type { Message, NldevMessage } from "../messages.ts";
-import { Format, IndexFlag } from "../schema/abi.ts";
+import { CaptureDecoder, type MessageFilter, type Totals } from "../protocol/core/capture-decoder.ts";
+import { type FabricSummary, MadSummary } from "./mad-summary.ts";
+import type { Message, NldevMessage } from "../protocol/messages.ts";
+import { Format, IndexFlag } from "../protocol/schema/abi.ts";
 import type { CaptureInput } from "./chunks.ts";
 import { Counts } from "./counts.ts";
 import { readCapture } from "./read.ts";

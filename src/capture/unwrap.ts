@@ -1,5 +1,5 @@
-import { RdmamonError } from "../errors.ts";
-import { savedTextDecoder } from "../text/saved.ts";
+import { RdmamonError } from "../base/errors.ts";
+import { savedTextDecoder } from "../base/text/saved.ts";
 import { type Chunks, peek } from "./chunks.ts";
 import { describeOtherFormat, isCapture, isGzip, isStraceLog, isZstd } from "./formats.ts";
 

@@ -1,7 +1,7 @@
 // Reading every QP as an object, against the decoder that one would otherwise write: table-driven, on a DataView.
 import { readFileSync } from "node:fs";
 import { decodeCapture } from "../../src/mod.ts";
-import { ATTRIBUTES, ENUMS } from "../../src/schema/nldev.ts";
+import { ATTRIBUTES, ENUMS } from "../../src/protocol/schema/nldev.ts";
 import { repeatedCapture } from "./captures.ts";
 import { atLeast, race } from "./measure.ts";
 

@@ -1,10 +1,10 @@
 // How the work of ps, check and top grows with ten times the QPs, samples and ports. Their source is made up.
-import { checkHealth } from "../../src/health/check.ts";
-import { readUsage } from "../../src/processes/read.ts";
-import { screenFrame } from "../../src/top/frame.ts";
-import { Monitor } from "../../src/top/monitor.ts";
-import { BLOCKS } from "../../src/top/sparkline.ts";
-import { INITIAL_VIEW } from "../../src/top/view.ts";
+import { checkHealth } from "../../src/analysis/health/check.ts";
+import { readUsage } from "../../src/analysis/processes/read.ts";
+import { screenFrame } from "../../src/ui/top/frame.ts";
+import { Monitor } from "../../src/ui/top/monitor.ts";
+import { BLOCKS } from "../../src/ui/top/sparkline.ts";
+import { INITIAL_VIEW } from "../../src/ui/top/view.ts";
 import { qps, scriptedHost } from "../support/scripted-host.ts";
 import { atMost, race } from "./measure.ts";
 

@@ -2,8 +2,8 @@
 import { Buffer } from "node:buffer";
 import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { Recorder } from "../../src/recording/recorder.ts";
-import { counters, devices, exchange, qp, START } from "../replay/script.ts";
+import { Recorder } from "../../src/sources/recording/recorder.ts";
+import { counters, devices, exchange, qp, START } from "../sources/replay/script.ts";
 import { atMost, execute, peakMegabytes, race, RDMAMON } from "./measure.ts";
 
 const DAY_SECONDS = 86_400;

@@ -1,7 +1,7 @@
 // run.ts [NAME]...: runs the benchmarks in this folder, by default all, and prints each figure beside its target.
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
-import { formatTable } from "../../src/text/table.ts";
+import { formatTable } from "../../src/base/text/table.ts";
 
 const NOT_BENCHMARKS = ["captures", "measure", "run"];
 const all = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".ts"))

@@ -1,6 +1,6 @@
 import * as assert from "uvu/assert";
 import { decodeCapture } from "../../src/mod.ts";
-import { toHex } from "../../src/text/escape.ts";
+import { toHex } from "../../src/base/text/escape.ts";
 import { cli, jsonLines } from "../support/cli.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { eventually, viewerSuite } from "./support/viewer.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import * as assert from "uvu/assert";
 import { concat } from "../../src/capture/chunks.ts";
 import { encodeNetlink } from "../../src/mod.ts";
-import { fileHeader, netlinkPacket } from "../../src/recording/pcapng.ts";
+import { fileHeader, netlinkPacket } from "../../src/capture/write-pcapng.ts";
 import { cli } from "../support/cli.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { madeUpRecording, qp, START } from "./support/captures.ts";

@@ -1,5 +1,5 @@
 import * as assert from "uvu/assert";
-import { toHex } from "../../src/text/escape.ts";
+import { toHex } from "../../src/base/text/escape.ts";
 import { cli } from "../support/cli.ts";
 import { fixturePath } from "../support/fixtures.ts";
 import { joined, madeUpRecording, qp } from "./support/captures.ts";

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { encodeNetlink } from "../../src/mod.ts";
-import { toJson } from "../../src/text/json.ts";
+import { toJson } from "../../src/base/text/json.ts";
 import { cli } from "../support/cli.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { randomNldevMessage } from "../support/random-nldev.ts";

@@ -5,7 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { BATCH } from "../../cli/commands/table.ts";
 import { checkOptions, findCommand, splitCommandLine } from "../../cli/parse.ts";
-import { parseThresholds } from "../../src/health/threshold-file.ts";
+import { parseThresholds } from "../../src/analysis/health/threshold-file.ts";
 import { cli } from "../support/cli.ts";
 import { codeBlocks, commandsIn, inCheckout, PAGES } from "../support/markdown.ts";
 

@@ -4,9 +4,9 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { BATCH, COMMANDS, GLOBAL_OPTIONS } from "../../cli/commands/table.ts";
 import { checkOptions, findCommand, splitCommandLine } from "../../cli/parse.ts";
-import { GRAMMARS } from "../../src/rdma/commands/all.ts";
-import { RESOURCE_FILTERS } from "../../src/rdma/filter-specs.ts";
-import { makePlan } from "../../src/rdma/plan.ts";
+import { GRAMMARS } from "../../src/ui/rdma/commands/all.ts";
+import { RESOURCE_FILTERS } from "../../src/ui/rdma/filter-specs.ts";
+import { makePlan } from "../../src/ui/rdma/plan.ts";
 import { cli } from "../support/cli.ts";
 
 const ROWS = [...COMMANDS, BATCH];

@@ -1,9 +1,9 @@
 // The parsers in the WASM core, called directly so that millions of inputs take minutes.
 import { Buffer } from "node:buffer";
-import { readRecords } from "../../src/core/index-reader.ts";
-import { Core } from "../../src/core/instance.ts";
+import { readRecords } from "../../src/protocol/core/index-reader.ts";
+import { Core } from "../../src/protocol/core/instance.ts";
 import { answerPerfMgt, decodeMad, encodeMad, encodeNetlink } from "../../src/mod.ts";
-import { Format, IndexFlag, Status } from "../../src/schema/abi.ts";
+import { Format, IndexFlag, Status } from "../../src/protocol/schema/abi.ts";
 import { randomNldevMessage } from "../support/random-nldev.ts";
 import { seeded } from "../support/random.ts";
 import { decodeAll, join, little } from "../support/wire.ts";

@@ -3,9 +3,9 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { plural } from "../../src/text/plural.ts";
-import { formatTable } from "../../src/text/table.ts";
-import { parseDuration } from "../../src/text/time.ts";
+import { plural } from "../../src/base/text/plural.ts";
+import { formatTable } from "../../src/base/text/table.ts";
+import { parseDuration } from "../../src/base/time.ts";
 
 const FAILURES_FOLDER = fileURLToPath(new URL("../../.cache/fuzz/", import.meta.url));
 const HANG_SECONDS = 20, MOST_RESIDENT_EACH = 1.5e9;

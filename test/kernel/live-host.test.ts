@@ -1,7 +1,7 @@
 // The live source under faults: churn, devices that go, lost events, namespaces.
 import * as assert from "uvu/assert";
-import { LiveHost } from "../../src/linux/host.ts";
-import { failureOf } from "../replay/script.ts";
+import { LiveHost } from "../../src/sources/linux/host.ts";
+import { failureOf } from "../sources/replay/script.ts";
 import * as guest from "./support/mod.ts";
 import { hold, kernelSuite, olderThan, rdma, sh, softRoce } from "./support/mod.ts";
 

@@ -1,6 +1,6 @@
 // Each reading command three ways: `rdma` live, rdmamon live, and rdmamon's replay of its own files.
 import * as assert from "uvu/assert";
-import { comparable } from "../rdma/support/compare.ts";
+import { comparable } from "../ui/rdma/support/compare.ts";
 import { cli, hold, kernelSuite, olderThan, rdma, rping, run, sh, softRoce, waitFor } from "./support/mod.ts";
 
 const test = kernelSuite("rdma's reading commands");

@@ -1,6 +1,6 @@
 // `record` and `trace` on the real kernel, and under faults.
 import * as assert from "uvu/assert";
-import { openCapture } from "../../src/replay/replay.ts";
+import { openCapture } from "../../src/sources/replay/replay.ts";
 import * as guest from "./support/mod.ts";
 import { cli, hold, kernelSuite, olderThan, rdma, sh, softRoce, startCli, waitFor } from "./support/mod.ts";
 

@@ -1,4 +1,4 @@
-import { ATTRIBUTES, COMMAND_SCOPES, COMMANDS, ENUMS } from "../../src/schema/nldev.ts";
+import { ATTRIBUTES, COMMAND_SCOPES, COMMANDS, ENUMS } from "../../src/protocol/schema/nldev.ts";
 
 const ENTRIES = Object.values(ATTRIBUTES).map(({ entry }) => entry);
 const NAMES = Object.keys(ATTRIBUTES).filter((name) => !ENTRIES.includes(name));

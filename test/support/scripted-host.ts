@@ -1,4 +1,4 @@
-import { RdmamonError } from "../../src/errors.ts";
+import { RdmamonError } from "../../src/base/errors.ts";
 
 const lacking = (what) => Promise.reject(new RdmamonError("not_recorded", `No ${what}.`));
 

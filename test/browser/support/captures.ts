@@ -1,7 +1,7 @@
 import { concat } from "../../../src/capture/chunks.ts";
 import { encodeNetlink } from "../../../src/mod.ts";
-import { fileHeader, netlinkPacket, notePacket } from "../../../src/recording/pcapng.ts";
-import { NLM_F_DUMP, NLM_F_MULTI, NLM_F_REQUEST } from "../../../src/schema/netlink.ts";
+import { fileHeader, netlinkPacket, notePacket } from "../../../src/capture/write-pcapng.ts";
+import { NLM_F_DUMP, NLM_F_MULTI, NLM_F_REQUEST } from "../../../src/protocol/schema/netlink.ts";
 import { fixture } from "../../support/fixtures.ts";
 
 const PCAP_HEADER_SIZE = 24;

@@ -1,12 +1,12 @@
 // The real `rdma` against a made-up kernel, for what Soft-RoCE never sends; rdmamon then reads that traffic.
 import * as assert from "uvu/assert";
 import { findCommand } from "../../../cli/parse.ts";
-import { decodeNetlink } from "../../../src/core/netlink.ts";
-import { encodeNetlink } from "../../../src/nldev/encode.ts";
-import { GRAMMARS } from "../../../src/rdma/commands/all.ts";
-import { makePlan } from "../../../src/rdma/plan.ts";
-import { comparable } from "../../rdma/support/compare.ts";
-import { DEVICES, toPcap } from "../../rdma/support/made-up-kernel.ts";
+import { decodeNetlink } from "../../../src/protocol/core/netlink.ts";
+import { encodeNetlink } from "../../../src/protocol/nldev/encode.ts";
+import { GRAMMARS } from "../../../src/ui/rdma/commands/all.ts";
+import { makePlan } from "../../../src/ui/rdma/plan.ts";
+import { comparable } from "../../ui/rdma/support/compare.ts";
+import { DEVICES, toPcap } from "../../ui/rdma/support/made-up-kernel.ts";
 import { cli } from "../../support/cli.ts";
 import { hostSuite } from "../support/mod.ts";
 import { redirectedRdma, sid } from "./support/redirected-rdma.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { concat } from "../../../../src/capture/chunks.ts";
-import { answer } from "../../../rdma/support/made-up-kernel.ts";
+import { answer } from "../../../ui/rdma/support/made-up-kernel.ts";
 import { output, start } from "../../support/programs.ts";
 import { guestTools } from "../../vm/tools.ts";
 

@@ -1,0 +1,71 @@
+import { memoize } from "../../base/memoize.ts";
+import { DRIVER_TABLES } from "../../protocol/schema/counters/drivers.ts";
+import { CM_ROWS, EXTENDED_FILES, PMA_ROWS, PMA_TRAFFIC } from "../../protocol/schema/counters/standard.ts";
+import { CATEGORIES, type Category, type DriverTable, type Row } from "../../protocol/schema/counters/types.ts";
+import type { Group, Meaning } from "./types.ts";
+
+const UNKNOWN: Meaning = { category: "other", unit: "unknown", bits: 64, kind: "wrapping" };
+const EXTENSIBLE: ReadonlySet<string> = new Set(Object.values(PMA_TRAFFIC));
+
+/** Names come from outside, and may be `constructor`. */
+export function lookUp<Value>(table: Readonly<Record<string, Value>> | undefined, name: string): Value | undefined {
+  return table && Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+/** Lower is more serious. */
+export function severityOf(category: Category): number {
+  return CATEGORIES.indexOf(category);
+}
+
+/** Whether a rise is bad news: an error of any kind, or congestion. */
+export function isTrouble(category: Category): boolean {
+  return severityOf(category) <= severityOf("congestion");
+}
+
+const tablesWith = memoize((name: string): DriverTable[] =>
+  DRIVER_TABLES.filter(({ rows }) => Object.hasOwn(rows, name))
+);
+
+/** A device's name does not tell its driver, and netlink does not either: take the table that knows most names. */
+export function driverTableFor(names: readonly string[]): DriverTable | undefined {
+  let best: DriverTable | undefined, most = names.length / 2;
+  const tablesOfNames = names.map(tablesWith);
+  for (const table of DRIVER_TABLES) {
+    const known = tablesOfNames.reduce((count, tables) => count + Number(tables.includes(table)), 0);
+    if (known > most) [best, most] = [table, known];
+  }
+  return best;
+}
+
+function fromRow([category, unit, meaning]: Row, bits: number, kind: Meaning["kind"]): Meaning {
+  return { category, unit, meaning, bits, kind: unit === "level" ? "gauge" : kind };
+}
+
+function driverMeaning(name: string, table: DriverTable | undefined): Meaning {
+  const own = lookUp(table?.rows, name);
+  if (own) return fromRow(own, own[3] ?? table!.bits, "wrapping");
+  // Drivers borrow each other's names, but not their widths.
+  const borrowed = tablesWith(name)[0]?.rows[name];
+  return borrowed ? fromRow(borrowed, 64, "wrapping") : UNKNOWN;
+}
+
+export interface PortTraits {
+  table?: DriverTable;
+  /** Its PMA data and packet counters are known to have 64 bits. */
+  extended: boolean;
+}
+
+/** Only the files that come with extended counters, or a value past 32 bits, prove the width. */
+export function provesExtended(name: string, value: bigint | undefined): boolean {
+  return name.startsWith("unicast_") || (EXTENSIBLE.has(name) && value !== undefined && value > 0xffff_ffffn);
+}
+
+export function meaningOf(group: Group, name: string, value: bigint | undefined, traits: PortTraits): Meaning {
+  if (group === "driver") return driverMeaning(name, traits.table);
+  if (group === "cm") return Object.hasOwn(CM_ROWS, name) ? fromRow(CM_ROWS[name], 64, "wrapping") : UNKNOWN;
+  const row = lookUp(PMA_ROWS, lookUp(EXTENDED_FILES, name) ?? name);
+  if (!row) return UNKNOWN;
+  const outgrewIt = value !== undefined && value >> BigInt(row[3]!) > 0n;
+  const isWide = group === "pma_ext" || outgrewIt || (traits.extended && EXTENSIBLE.has(name));
+  return fromRow(row, isWide ? 64 : row[3]!, traits.table?.pmaWraps ? "wrapping" : "saturating");
+}

@@ -1,0 +1,95 @@
+import type { CounterShape } from "../../protocol/core/counters.ts";
+import type { Category, Direction, Unit } from "../../protocol/schema/counters/types.ts";
+import type { Device, Stamp, SysfsFiles } from "../../sources/source.ts";
+
+export type { Category, Direction, Unit };
+
+export const DIRECTIONS: readonly Direction[] = [
+  "transmit_bytes",
+  "receive_bytes",
+  "transmit_packets",
+  "receive_packets",
+];
+
+/** Counters of one group are cleared together. `pma_ext` is `counters_ext/`, or PortCountersExtended. */
+export type Group = "pma" | "pma_ext" | "driver" | "cm";
+
+export interface Meaning extends CounterShape {
+  category: Category;
+  unit: Unit;
+  /** One line. Absent for a counter that no table has. */
+  meaning?: string;
+}
+
+export interface Counter extends Meaning {
+  /** `group/name`, which is unique within a port. */
+  id: string;
+  group: Group;
+  /** As in sysfs: `link_downed`, `cm_rx_msgs/rej`. */
+  name: string;
+  /** Absent where it could not be read, and then `error` says why. */
+  value?: bigint;
+  error?: string;
+  /** It has stopped at all ones. */
+  saturated: boolean;
+  /** The `id` of a wider count of the same thing. Skip such a counter to see each thing once. */
+  supersededBy?: string;
+  /** When it was read, on the clock for rates. */
+  clock: number;
+  /** How many milliseconds old the kernel's cached value may have been. */
+  maxAge?: number;
+  /** How many milliseconds before `clock` the reading of its files began. */
+  readTime?: number;
+}
+
+/** A standard total: the sum of some counters, in bytes or packets. */
+export interface Total {
+  /** Absent where one of them is unreadable or saturated. */
+  value?: bigint;
+  parts: Counter[];
+}
+
+export interface PortSample {
+  /** Stays through a rename. A device that is added again gets another, where netlink is there to tell. */
+  key: string;
+  /** Its device's GUID, unless that is zero or shared. */
+  guid?: string;
+  device: string;
+  /** Null for the counters of a whole device. */
+  port: number | null;
+  /** `ACTIVE`, `DOWN`…, as in `rdma link`. */
+  state?: string;
+  /** `LINK_UP`, `POLLING`…, as in `rdma link`. */
+  physicalState?: string;
+  /** `InfiniBand` or `Ethernet`. */
+  linkLayer?: string;
+  /** Bytes a second in each direction. */
+  speed?: number;
+  netdev?: string;
+  counters: Counter[];
+  traffic: Partial<Record<Direction, Total>>;
+}
+
+export interface DeviceSample {
+  name: string;
+  /** Absent for a device that netlink does not show. */
+  netlink?: Device;
+  /** That of its latest reading. */
+  stamp?: Stamp;
+  /** The `info` part of sysfs; empty where there is none. */
+  files: SysfsFiles;
+  /** Whose counters these look like: `mlx5`, `rxe`… */
+  family?: string;
+  /** The kernel's cache time for each port's `hw_counters`, in milliseconds. */
+  lifespans: Map<number | null, number>;
+  ports: PortSample[];
+  /** What could not be read, each as a sentence. Single files are in their counter's `error` instead. */
+  errors: string[];
+}
+
+/** Its stamp is that of its latest reading, which is the same in a replay. */
+export interface Sample extends Stamp {
+  devices: DeviceSample[];
+  /** The ports of every device, in order. */
+  ports: PortSample[];
+}

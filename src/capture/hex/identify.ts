@@ -1,0 +1,50 @@
+// Tells what pasted bytes are, since nothing around them says.
+import { type Loose, LooseDecoder } from "../../protocol/core/loose-decoder.ts";
+import { RdmamonError } from "../../base/errors.ts";
+import { Format } from "../../protocol/schema/abi.ts";
+import { MAD_SIZE } from "../../protocol/schema/mad.ts";
+import { toHex } from "../../base/text/escape.ts";
+import { plural } from "../../base/text/plural.ts";
+
+const NETLINK_HEADER_SIZE = 16, LARGEST_NETLINK_MESSAGE = 65536, HARDWARE_NETLINK = 824;
+/** `ib_user_mad` with and without a P_Key index, as in the "send buf" of `perfquery -dd`. */
+const UMAD_HEADER_SIZES = [64, 56];
+/** Ethernet, Linux cooked v1 (which netlink's header equals) and v2, raw IP, ERF and InfiniBand. */
+const LINK_TYPES = [1, 113, 276, 101, 197, 247];
+
+/** A version, a class and a method, which as a netlink length would be 16 MiB or more in either byte order. */
+function startsLikeMad([version, madClass, , method]: Uint8Array): boolean {
+  return (version === 1 || version === 0x80) && madClass > 0 && method > 0;
+}
+
+function isZeroedMad(bytes: Uint8Array): boolean {
+  return bytes.length === MAD_SIZE && bytes.subarray(0, 24).every((byte) => byte === 0);
+}
+
+function startsLikeNetlink(bytes: Uint8Array, longest: number): boolean {
+  if (bytes.length < 4) return false;
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  return [true, false].map((littleEndian) => view.getUint32(0, littleEndian))
+    .some((length) => length >= NETLINK_HEADER_SIZE && length <= longest);
+}
+
+function asPacket(bytes: Uint8Array): Loose | undefined {
+  const probe = new LooseDecoder(Format.Line);
+  const isCookedNetlink = (bytes[2] << 8 | bytes[3]) === HARDWARE_NETLINK;
+  return (isCookedNetlink ? [113] : LINK_TYPES).map((kind) => ({ kind, bytes }))
+    .find((packet) => probe.render(packet).length > 0);
+}
+
+export function identify(bytes: Uint8Array): Loose {
+  if (bytes.length <= MAD_SIZE && (startsLikeMad(bytes) || isZeroedMad(bytes))) return { kind: "mad", bytes };
+  if (startsLikeNetlink(bytes, bytes.length)) return { kind: "netlink", bytes };
+  const packet = asPacket(bytes), tail = bytes.subarray(-MAD_SIZE);
+  if (packet) return packet;
+  if (UMAD_HEADER_SIZES.includes(bytes.length - MAD_SIZE) && startsLikeMad(tail)) return { kind: "mad", bytes: tail };
+  if (startsLikeNetlink(bytes, LARGEST_NETLINK_MESSAGE)) return { kind: "netlink", bytes };
+  const cause = startsLikeMad(bytes)
+    ? "start like a MAD, but a MAD has 256. Paste one MAD alone"
+    : `start with ${toHex(bytes.subarray(0, 4))}, which is neither a netlink length nor a MAD's header, and they are ` +
+      "no packet that holds one. Paste from the message's first byte";
+  throw new RdmamonError("invalid", `The ${plural(bytes.length, "byte")} ${cause}.`);
+}

@@ -1,0 +1,51 @@
+import type { Stamp } from "../source.ts";
+
+/** `Date.now` is coarse, and the process can be preempted between reading the two clocks. */
+const LEAST_STEP_MILLISECONDS = 100;
+
+/** Stamps to the microsecond, as a capture keeps them. `clock` is the time as if it had never been set. */
+export class HostClock {
+  readonly #origin = Date.now() - performance.now();
+  #offset = 0;
+
+  now(): Stamp {
+    const before = performance.now(), wall = Date.now(), after = performance.now();
+    const clock = Math.round((this.#origin + after) * 1000) / 1000;
+    const hasStepped = Math.abs(wall - clock - this.#offset) > LEAST_STEP_MILLISECONDS + after - before;
+    if (hasStepped) this.#offset = Math.round(wall - clock);
+    const time = Math.round((clock + this.#offset) * 1000) / 1000;
+    return { time, clock: time - this.#offset };
+  }
+}
+
+/** `setTimeout` fires at once for anything longer. */
+const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
+
+/** Returns early if `signal` aborts. It always lets signals and timers run. */
+export async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  const end = performance.now() + milliseconds;
+  do {
+    if (signal?.aborted) return;
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, Math.max(0, Math.min(end - performance.now(), LONGEST_TIMER_MILLISECONDS)));
+      signal?.addEventListener("abort", wake);
+    });
+  } while (end - performance.now() >= 1);
+}
+
+export const TIMED_OUT: unique symbol = Symbol("timed out");
+/** After the process was stopped or busy, the timer can fire just before the finished work is delivered. */
+const GRACE_MILLISECONDS = 50;
+
+/** The outcome of `work`, unless it takes too long. The work itself goes on. */
+export function within<Value>(milliseconds: number, work: Promise<Value>): Promise<Value | typeof TIMED_OUT> {
+  return new Promise((resolve, reject) => {
+    let timer = setTimeout(() => timer = setTimeout(resolve, GRACE_MILLISECONDS, TIMED_OUT), milliseconds);
+    work.then(resolve, reject).then(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,238 @@
+// deno-lint-ignore-file require-await -- a failure must reject, as it does for the methods that wait
+import { hasCode, RdmamonError } from "../../base/errors.ts";
+import type { NldevAttributes, NldevCommand } from "../../protocol/generated/nldev.ts";
+import type { Recorder } from "../recording/recorder.ts";
+import { ERRNO } from "../../protocol/schema/netlink.ts";
+import { deviceGone, HOW_TO_GET_A_DEVICE, kernelError, noEvents } from "../failures.ts";
+import { deviceOf, portRequest, type PortTopic, type Request } from "../questions.ts";
+import { KINDS, rowsIn, selectRows } from "../resources.ts";
+import type {
+  Device,
+  DeviceEvent,
+  HostInfo,
+  ProcessInfo,
+  Reading,
+  ResourceKind,
+  ResourceQuery,
+  Source,
+  Stamp,
+  SysfsFiles,
+  SysfsPart,
+} from "../source.ts";
+import { HostClock, sleep } from "./clock.ts";
+import type { EventListener } from "./events.ts";
+import { readHost, readProcesses } from "./processes.ts";
+import { Requests } from "./requests.ts";
+import { Sysfs } from "./sysfs.ts";
+
+interface HostOptions {
+  /** Where sysfs is mounted. The default is `/sys`. With a saved copy of it, netlink is `unavailable`. */
+  sysfs?: string;
+}
+
+/** This host as a `Source`. Sockets are opened when first needed, and need Deno; sysfs and /proc do not. */
+export class LiveHost implements Source {
+  readonly ends = false;
+  readonly #clock = new HostClock();
+  readonly #requests: Requests;
+  readonly #sysfs: Sysfs;
+  #isCopy: Promise<boolean> | false | undefined;
+  readonly #recorder: Recorder | undefined;
+  #listener: Promise<EventListener | undefined> | undefined;
+  /** From the last list of devices, for the errors of `change`. */
+  #names = new Map<number | undefined, string>();
+  #found: "nothing" | "something" | undefined;
+  #sampleStart: number;
+  /** When this sample was due, so that lateness does not add up. */
+  #due: number;
+
+  constructor({ sysfs = "/sys" }: HostOptions = {}, recorder?: Recorder) {
+    this.#requests = new Requests(this.#clock, recorder);
+    this.#sysfs = new Sysfs(sysfs);
+    if (sysfs === "/sys") this.#isCopy = false;
+    this.#recorder = recorder;
+    const start = this.now();
+    this.#due = this.#sampleStart = start.clock;
+    recorder?.start(start, readHost());
+  }
+
+  /** What the user should know about the answers so far. */
+  remarks(): string[] {
+    return this.#found === "nothing" ? [`This host has no RDMA device. ${HOW_TO_GET_A_DEVICE}`] : [];
+  }
+
+  #count(devices: number): void {
+    this.#found = devices > 0 ? "something" : this.#found ?? "nothing";
+  }
+
+  async #ask(request: Request, device?: Device): Promise<Reading<NldevAttributes[]>> {
+    if (await (this.#isCopy ??= this.#sysfs.isCopy())) {
+      throw new RdmamonError("unavailable", "A copy of sysfs has no netlink. Leave out --sysfs to ask this kernel.");
+    }
+    const name = device?.name ?? this.#names.get(request.attributes.dev_index);
+    const { replies, refusal, stamp } = await this.#requests.send(request, name);
+    if (!refusal) return { ...stamp, value: replies };
+    // The kernel has no error of its own for a device that has gone.
+    if (device && (refusal.errno === ERRNO.EINVAL || refusal.errno === ERRNO.ENODEV)) {
+      if (!(await this.devices()).some(({ index }) => index === device.index)) throw deviceGone(device.name);
+    }
+    throw kernelError(request, name, refusal);
+  }
+
+  async #askPort(topic: PortTopic, device: Device, port: number): Promise<Reading<NldevAttributes>> {
+    const reading = await this.#ask(portRequest(topic, device.index, port), device);
+    return { ...reading, value: reading.value[0] ?? {} };
+  }
+
+  async host(): Promise<HostInfo> {
+    return readHost();
+  }
+
+  async system(): Promise<NldevAttributes> {
+    return (await this.#ask({ command: "SYS_GET", attributes: {} })).value[0] ?? {};
+  }
+
+  async devices(): Promise<Device[]> {
+    const { value } = await this.#ask({ command: "GET", attributes: {}, isDump: true });
+    const devices = [...new Map(value.map((reply) => [reply.dev_index, deviceOf(reply)])).values()];
+    this.#names = new Map(devices.map(({ index, name }) => [index, name]));
+    this.#count(devices.length);
+    return devices.sort((a, b) => a.index - b.index);
+  }
+
+  port(device: Device, port: number): Promise<Reading<NldevAttributes>> {
+    return this.#askPort("port", device, port);
+  }
+
+  async resourceSummary(device: Device, driverDetails: boolean = false): Promise<Reading<NldevAttributes[]>> {
+    const attributes = { dev_index: device.index, driver_details: driverDetails ? 1 : undefined };
+    const reading = await this.#ask({ command: "RES_GET", attributes }, device);
+    return { ...reading, value: reading.value[0]?.res_summary ?? [] };
+  }
+
+  async resources(kind: ResourceKind, device: Device, query: ResourceQuery = {}): Promise<Reading<NldevAttributes[]>> {
+    const spec = KINDS[kind], command = query.raw ? spec.rawCommand : spec.command;
+    if (!command) throw new RdmamonError("invalid", `There are no raw ${kind} contexts, only qp, cq, mr and srq.`);
+    const attributes: NldevAttributes = {
+      dev_index: device.index,
+      port_index: spec.ports && query.port || undefined,
+      driver_details: query.driverDetails ? 1 : undefined,
+      stat_res: spec.counted,
+    };
+    const read = async (request: Request): Promise<Reading<NldevAttributes[]>> => {
+      const reading = await this.#ask(request, device);
+      return { ...reading, value: selectRows(kind, rowsIn(kind, reading.value, request.isDump ?? false), query) };
+    };
+    // A single get of something that can have a port must name it. Raw rows cannot be picked from a dump.
+    const ports = !spec.ports ? [undefined] : query.port ? [query.port] : query.raw ? device.ports : [];
+    const canGetOne = query.id !== undefined && spec.id && spec.ports !== "all";
+    for (const port_index of canGetOne ? ports : []) {
+      try {
+        return await read({ command, attributes: { ...attributes, port_index, [spec.id!]: query.id } });
+      } catch (error) {
+        // It also fails for QP 1, and for a QP on another port. The dump settles it.
+        if (!hasCode(error, "kernel") || query.raw && port_index === ports.at(-1)) throw error;
+      }
+    }
+    return read({ command, attributes, isDump: true });
+  }
+
+  async portCounters(device: Device, port: number): Promise<Reading<NldevAttributes[]>> {
+    const reading = await this.#askPort("counters", device, port);
+    return { ...reading, value: reading.value.stat_hwcounters ?? [] };
+  }
+
+  async counterStatus(device: Device, port: number): Promise<NldevAttributes[]> {
+    return (await this.#askPort("status", device, port)).value.stat_hwcounters ?? [];
+  }
+
+  async counterMode(device: Device, port: number): Promise<NldevAttributes> {
+    return (await this.#askPort("mode", device, port)).value;
+  }
+
+  async processes(pids: Iterable<number>, withCgroups: boolean = false): Promise<Map<number, ProcessInfo>> {
+    const asked = new Set(pids), found = readProcesses(asked, withCgroups);
+    this.#recorder?.processes(this.now(), asked, found);
+    return found;
+  }
+
+  async sysfsDevices(): Promise<string[]> {
+    const names = this.#sysfs.devices();
+    this.#count(names.length);
+    this.#recorder?.sysfsDevices(this.now(), names);
+    return names;
+  }
+
+  async sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>> {
+    const began = this.now(), value = await this.#sysfs.read(deviceName, part), stamp = this.now();
+    const reading = { ...stamp, value, took: Math.round((stamp.clock - began.clock) * 10) / 10 };
+    this.#recorder?.sysfs(deviceName, part, reading);
+    return reading;
+  }
+
+  async perfSamples(): Promise<[]> {
+    return [];
+  }
+
+  #listen(): Promise<EventListener | undefined> {
+    const start = async (): Promise<EventListener | undefined> => {
+      if (!(await this.system()).sys_monitor_mode) return undefined;
+      return (await import("./events.ts")).EventListener.start(this, this.#recorder);
+    };
+    return this.#listener ??= start().catch((error) => {
+      this.#listener = undefined;
+      throw error;
+    });
+  }
+
+  async *events(signal?: AbortSignal): AsyncGenerator<DeviceEvent> {
+    const listener = await this.#listen();
+    if (!listener) throw noEvents();
+    // Waiting for the first device is a fair use.
+    this.#count(1);
+    while (await listener.wait(signal)) {
+      yield* await listener.take();
+      this.#recorder?.check();
+    }
+  }
+
+  async watchEvents(): Promise<boolean> {
+    try {
+      return await this.#listen() !== undefined;
+    } catch (error) {
+      if (hasCode(error, "unavailable")) return false;
+      throw error;
+    }
+  }
+
+  async takeEvents(): Promise<DeviceEvent[]> {
+    return await (await this.#listener)?.take() ?? [];
+  }
+
+  now(): Stamp {
+    return this.#clock.now();
+  }
+
+  async advance(seconds: number, signal?: AbortSignal): Promise<boolean> {
+    const end = this.now(), period = seconds * 1000;
+    this.#recorder?.endSample(end, this.#sampleStart);
+    // A sample that came late is not followed by a hurried one.
+    if (this.#sampleStart - this.#due > period / 10) this.#due = this.#sampleStart;
+    this.#due += period;
+    await sleep(this.#due - end.clock, signal);
+    this.#sampleStart = this.now().clock;
+    return !signal?.aborted;
+  }
+
+  async change(command: NldevCommand, attributes: NldevAttributes): Promise<NldevAttributes[]> {
+    this.#count(1);
+    return (await this.#ask({ command, attributes })).value;
+  }
+
+  async close(): Promise<void> {
+    await (await this.#listener?.catch(() => undefined))?.close();
+    this.#requests.close();
+    this.#sysfs.close();
+    this.#recorder?.flush();
+  }
+}

@@ -1,0 +1,101 @@
+// What a recording holds beside netlink. docs/captures.md describes it; it is kept for good.
+import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
+import type { HostInfo, ProcessInfo, SysfsFiles, SysfsPart } from "../source.ts";
+
+export interface ProcessNote {
+  name?: string;
+  tgid?: number;
+  cgroup?: string;
+  rdma_limits?: ProcessInfo["rdmaLimits"];
+}
+
+export interface SysfsNote {
+  device: string;
+  part: SysfsPart;
+  /** How many milliseconds the reading took. */
+  took?: number;
+  /** Every file. Without it, this note changes the last one for the same device and part. */
+  files?: SysfsFiles;
+  changed?: SysfsFiles;
+  removed?: string[];
+}
+
+export interface Note {
+  /** Starts a recording. */
+  host?: HostInfo;
+  /** From here on, packet times are this many milliseconds ahead of a clock that never jumps. */
+  clock_offset?: number;
+  /** Requests, by sequence number, that were sent again this many milliseconds ago and got the same answer. */
+  again?: [seq: number, age: number][];
+  /** The processes that are new or changed, and null for those to forget. */
+  processes?: Record<string, ProcessNote | null>;
+  sysfs_devices?: string[];
+  sysfs?: SysfsNote;
+  /** An event that no kernel message stands for. */
+  event?: { kind: "overflow" | "inferred"; attributes: NldevAttributes };
+  /** Ends a sample that began this many milliseconds ago. */
+  sample?: number;
+}
+
+type Check = (value: unknown) => boolean;
+
+const isText: Check = (value) => typeof value === "string";
+const isNumber: Check = (value) => typeof value === "number" && Math.abs(value) < 1e15;
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+const optional = (check: Check): Check => (value) => value === undefined || check(value);
+const listOf = (check: Check): Check => (value) => Array.isArray(value) && value.every(check);
+const mapOf = (check: Check): Check => (value) => isObject(value) && Object.values(value).every(check);
+/** Members that it does not name may be anything. */
+const shape = (checks: Record<string, Check>): Check => (value) =>
+  isObject(value) && Object.entries(checks).every(([key, check]) => check(value[key]));
+
+const text = optional(isText), number = optional(isNumber);
+const files = optional(mapOf((value) => isText(value) || shape({ error: isText })(value)));
+const limits = mapOf(listOf(shape({ resource: isText, current: isNumber, max: isNumber, cgroup: isText })));
+const isProcess = shape({ name: text, tgid: number, cgroup: text, rdma_limits: optional(limits) });
+
+const MEMBERS: Readonly<Record<keyof Note, Check>> = {
+  host: shape({ hostname: text, kernel: text }),
+  clock_offset: isNumber,
+  again: listOf((pair) =>
+    Array.isArray(pair) && isNumber(pair[0]) && isNumber(pair[1]) && pair[1] >= 0 && pair[1] < 1e9
+  ),
+  processes: mapOf((value) => value === null || isProcess(value)),
+  sysfs_devices: listOf(isText),
+  sysfs: shape({
+    device: isText,
+    part: isText,
+    took: number,
+    files,
+    changed: files,
+    removed: optional(listOf(isText)),
+  }),
+  event: shape({
+    kind: (kind) => kind === "overflow" || kind === "inferred",
+    attributes: shape({
+      event_type: text,
+      dev_index: number,
+      dev_name: text,
+      port_index: number,
+      ndev_index: number,
+      ndev_name: text,
+    }),
+  }),
+  sample: isNumber,
+};
+
+const utf8 = new TextDecoder();
+
+/** Keeps the members that this version knows, and leaves out any other. Returns undefined if it is not JSON. */
+export function parseNote(json: Uint8Array): Note | undefined {
+  let members: Record<string, unknown>;
+  try {
+    members = JSON.parse(utf8.decode(json));
+  } catch {
+    return undefined;
+  }
+  const isKnown = ([key, value]: [string, unknown]): boolean =>
+    Object.hasOwn(MEMBERS, key) && MEMBERS[key as keyof Note](value);
+  return Object.fromEntries(Object.entries(members).filter(isKnown));
+}

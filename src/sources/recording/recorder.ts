@@ -1,0 +1,178 @@
+// Writes what a live source reads, so that a replay gives the same answers.
+import { concat } from "../../capture/chunks.ts";
+import type { HostInfo, ProcessInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
+import type { Note, ProcessNote, SysfsNote } from "./notes.ts";
+import {
+  fileHeader,
+  FORMAT_VERSION,
+  infinibandInterface,
+  infinibandPacket,
+  netlinkPacket,
+  notePacket,
+} from "../../capture/write-pcapng.ts";
+import { Repeats } from "./repeats.ts";
+
+export interface Packet {
+  stamp: Stamp;
+  bytes: Uint8Array;
+}
+
+/** Takes whole blocks, and either writes them all or throws. */
+export type Sink = (blocks: Uint8Array) => void;
+
+/** A replay may forget a process that nobody has asked about for this long. */
+const PROCESS_LIFE_MILLISECONDS = 600_000;
+/** Wireshark refuses a packet over 256 KiB. */
+const LONGEST_NOTE = 60_000;
+
+function toMicrosecond(milliseconds: number): number {
+  return Math.round(milliseconds * 1000) / 1000;
+}
+
+function difference(old: SysfsFiles, now: SysfsFiles): Pick<SysfsNote, "changed" | "removed"> {
+  const isSame = (a: SysfsFiles[string] | undefined, b: SysfsFiles[string]): boolean =>
+    a === b || typeof a === "object" && typeof b === "object" && a.error === b.error;
+  const changed = Object.entries(now).filter(([path, value]) => !isSame(old[path], value));
+  const removed = Object.keys(old).filter((path) => !Object.hasOwn(now, path));
+  return { ...changed.length && { changed: Object.fromEntries(changed) }, ...removed.length && { removed } };
+}
+
+/** After a write has failed nothing more is written, and `check`, `endSample` and `flush` throw the failure. */
+export class Recorder {
+  readonly #sink: Sink;
+  readonly #repeats: Repeats | undefined;
+  #failure: { error: unknown } | undefined;
+  #offset: number | undefined;
+  #hasInfiniband = false;
+  #again: { seq: number; stamp: Stamp }[] = [];
+  readonly #processes = new Map<number, { note: ProcessNote; askedAt: number }>();
+  readonly #sysfs = new Map<string, Partial<Record<SysfsPart, SysfsFiles>>>();
+
+  /** With `skipsRepeats`, an exchange that equals the last of its kind takes a few bytes in a note. */
+  constructor(sink: Sink, skipsRepeats: boolean = false) {
+    this.#sink = sink;
+    this.#repeats = skipsRepeats ? new Repeats() : undefined;
+  }
+
+  /** Begins a file. Nothing in it depends on what came before. */
+  start(stamp: Stamp, host: HostInfo): void {
+    this.#repeats?.clear();
+    this.#processes.clear();
+    this.#sysfs.clear();
+    this.#hasInfiniband = false;
+    this.#offset = Math.round(stamp.time - stamp.clock);
+    this.#write([fileHeader(), this.#noteBlock(stamp, { host, clock_offset: this.#offset })]);
+  }
+
+  /** A request and the datagrams that answered it. */
+  exchange(packets: readonly Packet[], isDump: boolean): void {
+    const seq = this.#repeats?.find(packets);
+    if (seq !== undefined) return void this.#again.push({ seq, stamp: packets[isDump ? packets.length - 1 : 1].stamp });
+    const blocks = this.#pendingRepeats();
+    packets.forEach(({ stamp, bytes }, i) =>
+      blocks.push(...this.#step(stamp), netlinkPacket(stamp.time, i === 0, bytes))
+    );
+    this.#write(blocks);
+  }
+
+  kernelEvent({ stamp, bytes }: Packet): void {
+    this.#write([...this.#pendingRepeats(), ...this.#step(stamp), netlinkPacket(stamp.time, false, bytes)]);
+  }
+
+  /** A packet that starts at its Local Routing Header. */
+  infiniband({ stamp, bytes }: Packet): void {
+    const description = this.#hasInfiniband ? [] : [infinibandInterface()];
+    this.#hasInfiniband = true;
+    this.#write([...this.#pendingRepeats(), ...this.#step(stamp), ...description, infinibandPacket(stamp.time, bytes)]);
+  }
+
+  note(stamp: Stamp, note: Note): void {
+    const again = this.#takeRepeats(stamp);
+    this.#write([...this.#step(stamp), this.#noteBlock(stamp, { ...again, ...note })]);
+  }
+
+  processes(stamp: Stamp, asked: Iterable<number>, found: ReadonlyMap<number, ProcessInfo>): void {
+    const changes: [number, ProcessNote | null][] = [];
+    for (const pid of asked) {
+      const process = found.get(pid), old = this.#processes.get(pid)?.note;
+      if (!process) {
+        if (this.#processes.delete(pid)) changes.push([pid, null]);
+        continue;
+      }
+      const { name, tgid, cgroup, rdmaLimits } = process;
+      // Asking only for a name does not make the cgroup unknown.
+      const note = cgroup === undefined && old && old.name === name
+        ? old
+        : { name, tgid, cgroup, rdma_limits: rdmaLimits };
+      if (JSON.stringify(note) !== JSON.stringify(old)) changes.push([pid, note]);
+      this.#processes.set(pid, { note, askedAt: stamp.clock });
+    }
+    for (const [pid, { askedAt }] of this.#processes) {
+      if (stamp.clock - askedAt > PROCESS_LIFE_MILLISECONDS && this.#processes.delete(pid)) changes.push([pid, null]);
+    }
+    let size = 0, from = 0;
+    changes.forEach((change, i) => {
+      size += JSON.stringify(change).length;
+      if (size < LONGEST_NOTE && i < changes.length - 1) return;
+      this.note(stamp, { processes: Object.fromEntries(changes.slice(from, i + 1)) });
+      [size, from] = [0, i + 1];
+    });
+  }
+
+  sysfsDevices(stamp: Stamp, names: string[]): void {
+    for (const name of this.#sysfs.keys()) if (!names.includes(name)) this.#sysfs.delete(name);
+    this.note(stamp, { sysfs_devices: names });
+  }
+
+  sysfs(device: string, part: SysfsPart, { value: files, took, ...stamp }: Reading<SysfsFiles>): void {
+    const parts = this.#sysfs.get(device) ?? {}, old = parts[part];
+    this.#sysfs.set(device, { ...parts, [part]: files });
+    this.note(stamp, { sysfs: { device, part, took, ...old ? difference(old, files) : { files } } });
+  }
+
+  /** `start` is on the clock. */
+  endSample(stamp: Stamp, start: number): void {
+    this.note(stamp, { sample: toMicrosecond(stamp.clock - start) });
+    this.check();
+  }
+
+  flush(): void {
+    if (this.#again.length > 0) this.#write(this.#pendingRepeats());
+    this.check();
+  }
+
+  check(): void {
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  #noteBlock({ time }: Stamp, note: Note): Uint8Array {
+    return notePacket(time, JSON.stringify({ rdmamon: FORMAT_VERSION, ...note }));
+  }
+
+  /** The note that says that the clock was set, if it was. */
+  #step(stamp: Stamp): Uint8Array[] {
+    const offset = Math.round(stamp.time - stamp.clock);
+    return offset === this.#offset ? [] : [this.#noteBlock(stamp, { clock_offset: this.#offset = offset })];
+  }
+
+  #takeRepeats({ clock }: Stamp): Note {
+    if (this.#again.length === 0) return {};
+    return {
+      again: this.#again.splice(0).map(({ seq, stamp }) => [seq, Math.max(0, toMicrosecond(clock - stamp.clock))]),
+    };
+  }
+
+  /** Repeats come before whatever is written next, to keep the order of events. */
+  #pendingRepeats(): Uint8Array[] {
+    const stamp = this.#again.at(-1)?.stamp;
+    return stamp ? [...this.#step(stamp), this.#noteBlock(stamp, this.#takeRepeats(stamp))] : [];
+  }
+
+  #write(blocks: Uint8Array[]): void {
+    try {
+      if (!this.#failure) this.#sink(concat(blocks));
+    } catch (error) {
+      this.#failure = { error };
+    }
+  }
+}

@@ -1,0 +1,142 @@
+// Pairs replies with requests. Sequence numbers repeat, so order, the socket and the subject count too.
+import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
+import type { NldevMessage } from "../../protocol/messages.ts";
+import { NLM_F_ACK, NLM_F_DUMP, NLM_F_MULTI } from "../../protocol/schema/netlink.ts";
+import type { Refusal } from "../failures.ts";
+import type { Request } from "../questions.ts";
+
+export interface Exchange {
+  seq: number;
+  request: Request;
+  replies: NldevAttributes[];
+  refusal?: Refusal;
+  /** False where the start or the end is missing, or a part was malformed. */
+  isComplete: boolean;
+}
+
+interface Pending extends Exchange {
+  /** The socket, known from the first reply. */
+  portId?: number;
+  wantsAck: boolean;
+  isImplied?: boolean;
+  /** Only the acknowledgement is still to come. */
+  isAnswered?: boolean;
+}
+
+/** Requests that are never answered must not pile up. */
+const MOST_PENDING = 256;
+const ANSWERED_AS: Readonly<Record<string, string>> = { PORT_GET: "GET", STAT_DEL: "STAT_SET" };
+
+function agree(asked: NldevAttributes, told: NldevAttributes | undefined, key: "dev_index" | "port_index"): boolean {
+  return asked[key] === undefined || told?.[key] === undefined || asked[key] === told[key];
+}
+
+function canAnswer({ request, isAnswered }: Pending, message: NldevMessage): boolean {
+  const { command, attributes, isDump = false } = request;
+  if (message.command === "DONE") return isDump;
+  if (message.command === "ERROR") {
+    const echo = message.request;
+    return (echo?.command ?? command) === command && agree(attributes, echo?.attributes, "dev_index");
+  }
+  if (isAnswered || (message.command !== command && message.command !== ANSWERED_AS[command])) return false;
+  if (message.command === "GET" && (command === "PORT_GET") !== (message.attributes.port_state !== undefined)) {
+    return false;
+  }
+  return isDump === ((message.flags & NLM_F_MULTI) !== 0) && agree(attributes, message.attributes, "dev_index") &&
+    (command === "GET" || agree(attributes, message.attributes, "port_index"));
+}
+
+/** What must have been asked, for a reply whose request came before the capture began. */
+function impliedRequest({ command, attributes, flags }: NldevMessage): Request | undefined {
+  if (command === "DONE" || command === "ERROR" || command === "NOOP" || command === "OVERRUN") return undefined;
+  const { res_mr, res_mrn, stat_counter, stat_mode, port_state } = attributes;
+  const isDump = (flags & NLM_F_MULTI) !== 0;
+  const counted = res_mr ?? res_mrn;
+  const stat_res = counted !== undefined ? "RES_MR" : (stat_counter ?? stat_mode) !== undefined ? "RES_QP" : undefined;
+  return {
+    command: command === "GET" && port_state !== undefined ? "PORT_GET" : command,
+    attributes: { ...isDump ? { dev_index: attributes.dev_index } : attributes, stat_res },
+    isDump,
+  };
+}
+
+export class Pairing {
+  #pending: Pending[] = [];
+  readonly #emit: (exchange: Exchange) => void;
+
+  /** `emit` gets each exchange as it ends. */
+  constructor(emit: (exchange: Exchange) => void) {
+    this.#emit = emit;
+  }
+
+  /** For a reply, returns the request that it answers, if that is in the capture. */
+  add(message: NldevMessage): Request | undefined {
+    if (message.direction === "request") return void this.#open(message);
+    const pending = this.#find(message) ?? this.#adopt(message);
+    if (pending) this.#answer(pending, message);
+    return pending?.isImplied ? undefined : pending?.request;
+  }
+
+  #answer(pending: Pending, message: NldevMessage): void {
+    pending.portId = message.port_id;
+    if (message.error) pending.isComplete = false;
+    if (message.command === "DONE" || message.command === "ERROR") return this.#end(pending, message);
+    pending.replies.push(message.attributes);
+    if (pending.request.isDump) return;
+    this.#emit(pending);
+    pending.isAnswered = true;
+    if (!pending.wantsAck) this.#remove(pending);
+  }
+
+  /** Gives up on what is still open. */
+  finish(): void {
+    for (const pending of [...this.#pending]) this.#abandon(pending);
+  }
+
+  #open({ command, attributes, flags, seq, error }: NldevMessage): void {
+    const request = { command: command as Request["command"], attributes, isDump: (flags & NLM_F_DUMP) !== 0 };
+    this.#push({ seq, request, replies: [], isComplete: !error, wantsAck: (flags & NLM_F_ACK) !== 0 });
+  }
+
+  #push(pending: Pending): Pending {
+    if (this.#pending.push(pending) > MOST_PENDING) this.#abandon(this.#pending[0]);
+    return pending;
+  }
+
+  #find(message: NldevMessage): Pending | undefined {
+    const bound = this.#pending.find(({ portId, seq }) => portId === message.port_id && seq === message.seq);
+    if (bound && canAnswer(bound, message)) return bound;
+    // Its socket has gone on to something else.
+    if (bound) this.#abandon(bound);
+    return this.#pending.find((one) => one.portId === undefined && one.seq === message.seq && canAnswer(one, message));
+  }
+
+  #adopt(message: NldevMessage): Pending | undefined {
+    const request = impliedRequest(message);
+    return request &&
+      this.#push({
+        seq: message.seq,
+        request,
+        replies: [],
+        isComplete: !request.isDump,
+        wantsAck: true,
+        isImplied: true,
+      });
+  }
+
+  #end(pending: Pending, { errno, extended_ack }: NldevMessage): void {
+    this.#remove(pending);
+    if (pending.isAnswered) return;
+    if (errno) pending.refusal = { errno, message: extended_ack?.message };
+    this.#emit(pending);
+  }
+
+  #abandon(pending: Pending): void {
+    this.#remove(pending);
+    if (!pending.isAnswered && pending.replies.length > 0) this.#emit({ ...pending, isComplete: false });
+  }
+
+  #remove(pending: Pending): void {
+    this.#pending.splice(this.#pending.indexOf(pending), 1);
+  }
+}

@@ -1,0 +1,144 @@
+import type { NldevAttributes, NldevCommand } from "../protocol/generated/nldev.ts";
+
+/** When something was read. */
+export interface Stamp {
+  /** Milliseconds since 1970, for display. */
+  time: number;
+  /** Milliseconds on a clock that never jumps, for rates. Two readings with the same `clock` are one sample. */
+  clock: number;
+}
+
+export interface Reading<Value> extends Stamp {
+  value: Value;
+  /** For sysfs, whose files are read one after another: how many milliseconds before the stamp that began. */
+  took?: number;
+}
+
+export interface HostInfo {
+  hostname?: string;
+  kernel?: string;
+}
+
+export interface Device {
+  /** Stays through a rename; a device that is added again gets a new one. */
+  index: number;
+  name: string;
+  /** The numbers of its ports. */
+  ports: number[];
+  attributes: NldevAttributes;
+}
+
+/** `mr_counters` and `qp_counters` are the rows of `rdma statistic mr` and `rdma statistic qp`. */
+export type ResourceKind =
+  | "qp"
+  | "cm_id"
+  | "cq"
+  | "mr"
+  | "pd"
+  | "ctx"
+  | "srq"
+  | "frmr_pools"
+  | "mr_counters"
+  | "qp_counters";
+
+export interface ResourceQuery {
+  /** Only the rows of this port, or with `null` only those without a port. */
+  port?: number | null;
+  /** Only the row with this number (`lqpn`, `cqn`, `mrn`…). */
+  id?: number;
+  /** Include the driver's own QPs. */
+  driverDetails?: boolean;
+  /** Rows with `res_raw` in place of the usual attributes. */
+  raw?: boolean;
+}
+
+export interface ProcessInfo {
+  name?: string;
+  /** A resource's pid is a thread's. This is its process, where that is another. */
+  tgid?: number;
+  /** The text of /proc/PID/cgroup. */
+  cgroup?: string;
+  /** The tightest `rdma` cgroup limits over it, by device name, for each resource that has one. */
+  rdmaLimits?: Record<string, { resource: string; current: number; max: number; cgroup: string }[]>;
+}
+
+export interface DeviceEvent extends Stamp {
+  /** `overflow` says that the kernel dropped events; what changed meanwhile follows as `inferred` events. */
+  kind: "kernel" | "overflow" | "inferred";
+  attributes: NldevAttributes;
+}
+
+/**
+ * `info` is what rarely changes (identity, PCI address, port state and rate, netdev and MTU), `gids` the GID tables,
+ * and `counters` every counter file. src/sources/linux/sysfs-parts.ts lists the paths.
+ */
+export type SysfsPart = "info" | "gids" | "counters";
+
+/**
+ * By path under the device's folder: the file's text without its last newline, or why it could not be read,
+ * such as `EINVAL`, or `ETIMEDOUT` for one that hangs. A file that does not exist is left out.
+ */
+export type SysfsFiles = Record<string, string | { error: string }>;
+
+/** The counters in one PerfMgt reply, by perfquery's names. */
+export interface PerfSample {
+  /** The agent: an IP address, a GID or such as `lid:3`. */
+  address: string;
+  port: number;
+  attribute: number;
+  fields: Record<string, bigint>;
+}
+
+/**
+ * What commands read from: this host, or a capture at some moment. No command asks which.
+ *
+ * A method throws an `RdmamonError`: `kernel` for an error that the kernel gave, now or in the capture; `not_found`
+ * for a device that has gone; `not_recorded` for what a capture never asked; `unavailable` where there is no netlink
+ * socket (a host without RDMA, Node.js) or no sysfs; `timeout` for a device that hangs.
+ */
+export interface Source {
+  host(): Promise<HostInfo>;
+  /** The reply to `SYS_GET`. */
+  system(): Promise<NldevAttributes>;
+  /** In order of index. */
+  devices(): Promise<Device[]>;
+  /** The reply to `PORT_GET`. */
+  port(device: Device, port: number): Promise<Reading<NldevAttributes>>;
+  /** The rows of `res_summary`. With `driverDetails` the driver's own QPs count too. */
+  resourceSummary(device: Device, driverDetails?: boolean): Promise<Reading<NldevAttributes[]>>;
+  /** Each row once: those without a port first, then by port, then as the kernel sent them. */
+  resources(kind: ResourceKind, device: Device, query?: ResourceQuery): Promise<Reading<NldevAttributes[]>>;
+  /** The driver's counters: the rows of `stat_hwcounters` in the reply to `STAT_GET`. */
+  portCounters(device: Device, port: number): Promise<Reading<NldevAttributes[]>>;
+  /** Which counters are optional and which are on: the rows of `stat_hwcounters` in the reply to `STAT_GET_STATUS`. */
+  counterStatus(device: Device, port: number): Promise<NldevAttributes[]>;
+  /** How QPs are bound to counters: `stat_mode`, `stat_auto_mode_mask` and so on. */
+  counterMode(device: Device, port: number): Promise<NldevAttributes>;
+  /** The processes that are known, of those asked for. Only `name` is read unless `withCgroups`. */
+  processes(pids: Iterable<number>, withCgroups?: boolean): Promise<Map<number, ProcessInfo>>;
+  /** The names under class/infiniband. */
+  sysfsDevices(): Promise<string[]>;
+  sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>>;
+  /** Only a capture has these: the latest PerfMgt reply of each port, for each attribute. */
+  perfSamples(): Promise<Reading<PerfSample>[]>;
+
+  /** Events as they happen until `signal` aborts; from a capture, those that are left before its end. */
+  events(signal: AbortSignal): AsyncIterable<DeviceEvent>;
+  /** Starts collecting events for `takeEvents`. Returns false where there can be none, as on Linux 6.1. */
+  watchEvents(): Promise<boolean>;
+  /** The events since the last call, for commands that sample. */
+  takeEvents(): Promise<DeviceEvent[]>;
+
+  now(): Stamp;
+  /**
+   * Moves to the next sample, and returns false if there is none or `signal` aborted. This host waits until `seconds`
+   * after the previous sample. A capture reads on by `seconds`, at least to its next reading and at most to its end.
+   */
+  advance(seconds: number, signal?: AbortSignal): Promise<boolean>;
+  /** Whether `advance` runs out by itself, so that the window of a command that needs one can default to all. */
+  readonly ends: boolean;
+
+  /** Sends a request that changes the system, and returns the replies' attributes. A capture refuses. */
+  change(command: NldevCommand, attributes: NldevAttributes): Promise<NldevAttributes[]>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,87 @@
+// A report as JSON and as CSV. docs/counters.md describes the keys.
+import { type CsvCell, csvLine } from "../../base/text/csv.ts";
+import { formatTime } from "../../base/time.ts";
+import type { Growth } from "../../analysis/counters/growth.ts";
+import { type TrackedCounter, type TrackedPort, utilisation } from "../../analysis/counters/tracker.ts";
+import { type Direction, DIRECTIONS } from "../../analysis/counters/types.ts";
+import { growthIn, type Report } from "./report.ts";
+
+type Cells = Record<string, CsvCell>;
+
+/** Clocks are read to the microsecond; further digits are rounding noise. */
+const rounded = (seconds: number): number => Math.round(seconds * 1e6) / 1e6;
+
+function growthCells(growth: Growth | undefined): Cells {
+  if (!growth) return {};
+  const { status, amount, seconds, rate = null } = growth;
+  return {
+    growth: status === "unknown" || status === "gauge" ? null : amount,
+    status,
+    seconds: rounded(seconds),
+    rate,
+  };
+}
+
+function trafficCells(report: Report, port: TrackedPort, direction: Direction): Cells {
+  const total = port.traffic[direction], growth = growthIn(report, total);
+  const share = growth && direction.endsWith("_bytes") ? utilisation(port, growth) ?? null : undefined;
+  return { value: total.value ?? null, ...growthCells(growth), utilisation: share };
+}
+
+function counterCells(report: Report, counter: TrackedCounter, explain: boolean): Cells {
+  const { name, group, value = null, error, unit, bits, kind, category, saturated, supersededBy, meaning } = counter;
+  const shape = { unit, bits, kind, category, saturated, superseded_by: supersededBy };
+  return { name, group, value, error, ...shape, ...growthCells(growthIn(report, counter)), ...explain && { meaning } };
+}
+
+export function reportAsObject(report: Report, explain: boolean): object {
+  return {
+    time: formatTime(report.time),
+    seconds: report.span && rounded(report.span.seconds),
+    ports: report.ports.map((port) => ({
+      device: port.device,
+      port: port.port,
+      present: port.present,
+      state: port.state,
+      physical_state: port.physicalState,
+      link_layer: port.linkLayer,
+      rate_bytes_per_second: port.speed,
+      netdev: port.netdev,
+      ...Object.fromEntries(DIRECTIONS.map((direction) => [direction, trafficCells(report, port, direction)])),
+      counters: port.counters.map((counter) => counterCells(report, counter, explain)),
+    })),
+    paging_regions: report.regions,
+    errors: report.errors,
+  };
+}
+
+function columns(explain: boolean): string[] {
+  const always = "time device port group name value unit saturated growth status seconds rate utilisation".split(" ");
+  return explain ? [...always, "bits", "kind", "category", "meaning"] : always;
+}
+
+export function csvHeader(explain: boolean): string {
+  return csvLine(columns(explain));
+}
+
+export function reportAsCsv(report: Report, explain: boolean): string {
+  const time = formatTime(report.time), keys = columns(explain);
+  const ofPorts = report.ports.flatMap((port) => {
+    const totals = (port.port === null ? [] : DIRECTIONS).map((name) => (
+      { group: "standard", name, unit: name.split("_")[1], ...trafficCells(report, port, name) }
+    ));
+    const counters = port.counters.map((counter) => counterCells(report, counter, explain));
+    return [...totals, ...counters].map((cells): Cells => ({ device: port.device, port: port.port, ...cells }));
+  });
+  const ofRegions = report.regions.flatMap(({ device, mrn, ...figures }) =>
+    Object.entries(figures).map(([name, value]): Cells => ({
+      device,
+      group: "paging",
+      name: `mr${mrn}/${name}`,
+      value,
+    }))
+  );
+  return [...ofPorts, ...ofRegions].map((cells) => csvLine(keys.map((key) => key === "time" ? time : cells[key]))).join(
+    "",
+  );
+}

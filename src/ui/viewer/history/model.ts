@@ -1,0 +1,70 @@
+// What a whole capture tells the page. Times are milliseconds since 1970 on the charts' clock (see clock.ts).
+import type { Summary } from "../../../capture/summary.ts";
+import type { HealthReport } from "../../../analysis/health/finding.ts";
+import type { HostInfo } from "../../../sources/source.ts";
+import type { Tone } from "../table.ts";
+import type { Range, Series } from "../widgets/time-chart.ts";
+import type { ClockJump } from "./clock.ts";
+
+export interface StateSpan {
+  /** As in `rdma link`, or `REMOVED`. */
+  state: string;
+  start: number;
+  end: number;
+}
+
+export interface TimelineEvent {
+  time: number;
+  /** As it was named then. */
+  device?: string;
+  port?: number;
+  text: string;
+  tone: Tone;
+  /** A reset or a saturation, which charts mark in their own way. */
+  isOfCounters?: boolean;
+}
+
+export type Facts = [name: string, value: string | undefined][];
+
+/** A port as it was last seen. */
+export interface PortHistory {
+  id: number;
+  label: string;
+  /** Every name that its device has had. */
+  names: string[];
+  port: number | null;
+  state?: string;
+  facts: Facts;
+  states: StateSpan[];
+  /** When its error or congestion counters grew. */
+  troubles: Range[];
+}
+
+export interface DeviceHistory {
+  name: string;
+  facts: Facts;
+  errors: string[];
+  ports: PortHistory[];
+}
+
+export interface Course {
+  jumps: ClockJump[];
+  range: Range;
+  /** When each sample was complete. */
+  moments: Float64Array;
+  host: HostInfo;
+  system: Facts;
+  devices: DeviceHistory[];
+  hasCounters: boolean;
+  events: TimelineEvent[];
+  /** How many events there were, of which `events` may hold only the first. */
+  eventCount: number;
+  /** The number of each kind of resource on all devices, under the kernel's name for it. */
+  resourceCounts: Series[];
+}
+
+export interface History extends Course {
+  summary: Summary;
+  /** What `check --from` reports, or why it cannot. */
+  health: HealthReport | string;
+}

@@ -1,0 +1,115 @@
+import type { Message, MessageFault } from "../../../protocol/messages.ts";
+import { timeOf } from "../../../base/time.ts";
+import { Numbers } from "../worker/numbers.ts";
+import { Exchanges } from "./exchanges.ts";
+import { type Label, Labels } from "./labels.ts";
+
+const PAGE_SIZE = 4 * 1024 * 1024;
+/** A tab that takes much more is killed, and a small compressed file can hold any amount. */
+const MOST_BYTES = 1024 * 1024 * 1024;
+/** The columns below, with their room to grow. */
+const BYTES_PER_MESSAGE = 80;
+/** Milliseconds: less than the times resolve, and more than their rounding. */
+const SAME_MOMENT = 0.0005;
+
+export interface StoredMessage {
+  frame: number;
+  /** Milliseconds since 1970, or NaN. */
+  time: number;
+  label: Label;
+  bytes: Uint8Array;
+  fault: MessageFault | undefined;
+  /** The message that opened its exchange, which may be itself. */
+  request: number;
+  /** For a request: its first reply, or -1. */
+  reply: number;
+}
+
+/** Every message's bytes and a few numbers. Text is made from the bytes when it is needed. */
+export class MessageStore {
+  readonly labels = new Labels();
+  readonly #pages: Uint8Array[] = [];
+  readonly #frames = new Numbers();
+  readonly #times = new Numbers();
+  readonly #labelIds = new Numbers();
+  /** The page's number times `PAGE_SIZE`, plus the offset in it. */
+  readonly #places = new Numbers();
+  readonly #lengths = new Numbers();
+  readonly #requests = new Numbers();
+  readonly #replies = new Numbers();
+  readonly #faults = new Map<number, MessageFault>();
+  readonly #exchanges = new Exchanges();
+  #pageUsed = PAGE_SIZE;
+  #size = 0;
+
+  get count(): number {
+    return this.#frames.length;
+  }
+
+  get isFull(): boolean {
+    return this.#size > MOST_BYTES;
+  }
+
+  add(message: Message): void {
+    const index = this.count, bytes = message.bytes!;
+    const request = this.#findRequest(message) ?? index;
+    const isReply = request !== index && !(message.protocol === "mad" && message.retry);
+    if (isReply && this.#replies.get(request) < 0) this.#replies.set(request, index);
+    this.#frames.push(message.frame);
+    this.#times.push(message.time === null ? NaN : timeOf(message.time));
+    this.#labelIds.push(this.labels.idOf(message, request === index ? undefined : this.#labelOf(request)));
+    this.#places.push(this.#keep(bytes));
+    this.#lengths.push(bytes.length);
+    this.#requests.push(request);
+    this.#replies.push(-1);
+    if (message.error) this.#faults.set(index, message.error);
+    this.#size += bytes.length + BYTES_PER_MESSAGE * (message.error ? 3 : 1);
+  }
+
+  get(index: number): StoredMessage {
+    const place = this.#places.get(index), offset = place % PAGE_SIZE;
+    return {
+      frame: this.#frames.get(index),
+      time: this.#times.get(index),
+      label: this.#labelOf(index),
+      bytes: this.#pages[Math.floor(place / PAGE_SIZE)].subarray(offset, offset + this.#lengths.get(index)),
+      fault: this.#faults.get(index),
+      request: this.#requests.get(index),
+      reply: this.#replies.get(index),
+    };
+  }
+
+  /** The earliest message at or after a time, else the last. Clocks can jump, so this is no binary search. */
+  indexAt(time: number): number {
+    let best = this.count - 1, bestTime = Infinity;
+    for (let index = 0; index < this.count; index++) {
+      const other = this.#times.get(index);
+      if (other >= time - SAME_MOMENT && other < bestTime) [best, bestTime] = [index, other];
+    }
+    return best;
+  }
+
+  indexOfFrame(frame: number): number {
+    return Math.min(this.#frames.search(frame), this.count - 1);
+  }
+
+  #findRequest(message: Message): number | undefined {
+    if (message.protocol !== "mad") return this.#exchanges.add(message, this.count);
+    return message.request_frame === undefined ? undefined : this.indexOfFrame(message.request_frame);
+  }
+
+  #labelOf(index: number): Label {
+    return this.labels.get(this.#labelIds.get(index));
+  }
+
+  #keep(bytes: Uint8Array): number {
+    if (this.#pageUsed + bytes.length >= PAGE_SIZE) {
+      this.#pages.push(new Uint8Array(Math.max(PAGE_SIZE, bytes.length)));
+      this.#pageUsed = 0;
+    }
+    const offset = this.#pageUsed;
+    this.#pages.at(-1)!.set(bytes, offset);
+    this.#pageUsed += bytes.length;
+    return (this.#pages.length - 1) * PAGE_SIZE + offset;
+  }
+}

@@ -1,0 +1,67 @@
+import type { Summary } from "../../../capture/summary.ts";
+import { plural } from "../../../base/text/plural.ts";
+import { printable } from "../../../base/text/escape.ts";
+import { formatTime } from "../../../base/time.ts";
+import { formatBytes } from "../../../base/units.ts";
+import { formatInterval } from "../format.ts";
+import type { History } from "../history/model.ts";
+import type { Capture } from "../page/capture.ts";
+import type { Links, View } from "../page/view.ts";
+import { whenReplayed } from "../page/when-replayed.ts";
+import { type Child, emptyState, facts, fill, h } from "../widgets/dom.ts";
+import { card } from "./card.ts";
+import { contentsCards } from "./contents.ts";
+import { deviceCard } from "./devices.ts";
+import { findingsCard } from "./findings.ts";
+import { eventsCard, timelineCard } from "./timeline.ts";
+
+function headline(
+  capture: Capture,
+  { host, range: [start, end] }: History,
+  { packets, messages, first }: Summary,
+): HTMLElement {
+  const when = first && `${formatTime(start).slice(0, 19).replace("T", " ")} UTC, for ${formatInterval(end - start)}`;
+  const size = `${plural(messages, "message")} in ${plural(packets, "packet")}, ${formatBytes(capture.file.size)}`;
+  const parts = [host.kernel && `Linux ${printable(host.kernel)}`, when, size];
+  return h(
+    "div",
+    { class: "headline" },
+    h("h1", {}, host.hostname ? printable(host.hostname) : capture.name),
+    ...parts.map((part) => part && h("span", { class: "quiet" }, part)),
+  );
+}
+
+export class OverviewView implements View {
+  readonly element = h("div", { class: "view overview" });
+
+  constructor(capture: Capture, links: Links) {
+    whenReplayed(capture, this.element, (history) => {
+      const { summary, health } = history;
+      if (summary.messages === 0 && summary.transport.packets === 0 && history.devices.length === 0) {
+        return fill(this.element, emptyState("Nothing to show", "Drop another capture here, or press o."));
+      }
+      const column = (...cards: Child[]): HTMLElement => h("div", { class: "column" }, ...cards);
+      const hasDevices = history.devices.length > 0;
+      const contents = contentsCards(summary, links);
+      fill(
+        this.element,
+        headline(capture, history, summary),
+        timelineCard(history, links),
+        h(
+          "div",
+          { class: "columns" },
+          column(
+            ...hasDevices ? [findingsCard(health, history, links)] : [],
+            ...contents.fabric,
+            eventsCard(history, links),
+          ),
+          column(
+            ...history.devices.map((device) => deviceCard(device, links)),
+            history.system.length > 0 && card("System", facts(history.system)),
+            ...contents.counts,
+          ),
+        ),
+      );
+    });
+  }
+}

@@ -1,0 +1,89 @@
+// The resources that a capture shows at one moment.
+import { attempt } from "../../../analysis/counters/device.ts";
+import { RdmamonError } from "../../../base/errors.ts";
+import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
+import { type Owner, ownerFinder } from "../../../analysis/processes/owners.ts";
+import { readProcesses } from "../../../analysis/processes/read.ts";
+import type { Device, ProcessInfo, Reading, ResourceKind, ResourceQuery, Source } from "../../../sources/source.ts";
+import { type Kind, KINDS } from "./kinds.ts";
+import type { SingleGet } from "./single-gets.ts";
+
+export interface Resource {
+  kind: Kind;
+  device: Device;
+  attributes: NldevAttributes;
+  owner: Owner;
+  processes: ReadonlyMap<number, ProcessInfo>;
+}
+
+export interface Dump {
+  resources: Resource[];
+  /** When the newest of its parts was read; undefined if the capture has none. */
+  time?: number;
+  /** What the capture lacks of it. */
+  gaps: string[];
+  /** The kernel's errors. */
+  refusals: string[];
+}
+
+async function tryQuery(
+  source: Source,
+  kind: ResourceKind,
+  device: Device,
+  query: ResourceQuery,
+): Promise<Reading<NldevAttributes[]> | RdmamonError> {
+  try {
+    return await source.resources(kind, device, query);
+  } catch (error) {
+    if (error instanceof RdmamonError) return error;
+    throw error;
+  }
+}
+
+/** The whole device if the capture has that, else whichever ports or single resources it asked about. */
+async function readKind(
+  source: Source,
+  kind: Kind,
+  device: Device,
+  singleGets: SingleGet[],
+  dump: Dump,
+): Promise<NldevAttributes[]> {
+  const { source: sourceKind, raw = false } = KINDS[kind];
+  const ask = async (query: ResourceQuery): ReturnType<typeof tryQuery> => {
+    const detailed = await tryQuery(source, sourceKind, device, { ...query, raw, driverDetails: true });
+    return detailed instanceof RdmamonError ? tryQuery(source, sourceKind, device, { ...query, raw }) : detailed;
+  };
+  const whole = await ask({}), readings = whole instanceof RdmamonError ? [] : [whole];
+  if (whole instanceof RdmamonError) {
+    const askEach = async (queries: ResourceQuery[]): Promise<void> => {
+      for (const part of await Promise.all(queries.map(ask))) if (!(part instanceof RdmamonError)) readings.push(part);
+    };
+    await askEach(device.ports.map((port) => ({ port })));
+    const gets = singleGets.filter((get) =>
+      get.kind === sourceKind && get.raw === raw && get.deviceIndex === device.index
+    );
+    if (readings.length === 0) await askEach(gets.map(({ port, id }) => ({ port, id })));
+    if (whole.code !== "not_recorded") dump.refusals.push(whole.message);
+    else if (!raw) dump.gaps.push(`${device.name} was ${readings.length > 0 ? "dumped only in part" : "not dumped"}.`);
+  }
+  for (const { time } of readings) dump.time = Math.max(time, dump.time ?? time);
+  return readings.flatMap(({ value }) => value);
+}
+
+export async function readDumps(source: Source, singleGets: SingleGet[]): Promise<Record<Kind, Dump>> {
+  const kinds = Object.keys(KINDS) as Kind[];
+  const dumps = Object.fromEntries(
+    kinds.map((kind) => [kind, { resources: [], gaps: [], refusals: [] } as Dump]),
+  ) as Record<Kind, Dump>;
+  for (const device of await attempt([], () => source.devices()) ?? []) {
+    const rows = {} as Record<Kind, NldevAttributes[]>;
+    for (const kind of kinds) rows[kind] = await readKind(source, kind, device, singleGets, dumps[kind]);
+    const processes = await readProcesses(source, rows), ownerOf = ownerFinder(rows, processes);
+    for (const kind of kinds) {
+      for (const attributes of rows[kind]) {
+        dumps[kind].resources.push({ kind, device, attributes, owner: ownerOf(attributes), processes });
+      }
+    }
+  }
+  return dumps;
+}

@@ -1,0 +1,42 @@
+// A recording made on Linux 7.3 with Soft-RoCE in the first format. It must always replay: never make it again.
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { concat } from "../../../src/capture/chunks.ts";
+import { openCapture } from "../../../src/sources/replay/replay.ts";
+import { fixture } from "../../support/fixtures.ts";
+
+const test = suite("a recording of version 1");
+const RECORDING = fixture("recordings/version-1.pcapng.gz");
+
+test("its end has the host, resources, processes and sysfs", async () => {
+  const replay = await openCapture(RECORDING), devices = await replay.devices();
+  assert.is((await replay.host()).hostname, "node07");
+  assert.equal([devices.map(({ name }) => name), await replay.sysfsDevices()], Array(2).fill(["rxe0", "storage0"]));
+  assert.is((await replay.resources("qp", devices[0])).value.filter((row) => row.res_pid === 216).length, 153);
+  const { name, cgroup, rdmaLimits } = (await replay.processes([216], true)).get(216);
+  assert.equal([name, cgroup], ["train.py", "0::/system.slice/slurmstepd.scope/job_4242/step_0"]);
+  assert.equal(rdmaLimits.rxe0.map(({ current, max }) => [current, max]), [[157, 160]]);
+  assert.is((await replay.sysfs("rxe0", "counters")).value["ports/1/counters/link_downed"], "2");
+  assert.is((await replay.sysfs("storage0", "gids")).value["ports/1/gid_attrs/types/1"], "RoCE v2");
+  assert.equal([replay.damage, replay.remarks()], [undefined, []]);
+});
+
+test("each of its samples has a new reading, even where nothing changed", async () => {
+  const replay = await openCapture(RECORDING, { position: "start" }), clocks = new Set(), states = [];
+  do {
+    const { clock, value } = await replay.port((await replay.devices())[0], 1);
+    clocks.add(clock);
+    if (states.at(-1) !== value.port_state) states.push(value.port_state);
+  } while (await replay.advance(0));
+  assert.equal([clocks.size, states], [81, ["ACTIVE", "DOWN", "ACTIVE"]]);
+});
+
+test("two recordings joined are one", async () => {
+  const [once, twice] = await Promise.all([[RECORDING], [RECORDING, RECORDING]].map(async (parts) => {
+    const replay = await openCapture(concat(parts)), [device] = await replay.devices();
+    return [await replay.resources("qp", device), await replay.sysfs("rxe0", "counters")];
+  }));
+  assert.equal(twice, once);
+});
+
+test.run();
