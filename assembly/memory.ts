@@ -18,5 +18,5 @@ export function outputStart(): usize {
 export function growTo(address: usize): usize {
   const missing = <i32>(address >> 16) + 1 - memory.size();
   if (missing > 0) memory.grow(max(missing, 16));
-  return <usize>memory.size() << 16;
+  return (<usize>memory.size()) << 16;
 }

@@ -4,8 +4,10 @@ import { packet, packetTime } from "./packet";
 import { totals } from "./totals";
 
 const LIST_CAPACITY: usize = 2048;
-const COMMANDS = memory.data(<i32>LIST_CAPACITY), DEVICES = memory.data(<i32>LIST_CAPACITY);
-let commandsSize: usize = 0, devicesSize: usize = 0;
+const COMMANDS = memory.data(<i32>LIST_CAPACITY),
+  DEVICES = memory.data(<i32>LIST_CAPACITY);
+let commandsSize: usize = 0,
+  devicesSize: usize = 0;
 
 const FOLLOWED_CAPACITY: usize = 256;
 /** The indices of the devices that have had a wanted name: requests and renamed devices show only the index. */
@@ -13,8 +15,10 @@ const FOLLOWED = memory.data(<i32>FOLLOWED_CAPACITY * 4);
 let followedCount: usize = 0;
 
 let hasWindow = false;
-let since: i64 = 0, until: i64 = 0;
-let sinceIsOffset = false, untilIsOffset = false;
+let since: i64 = 0,
+  until: i64 = 0;
+let sinceIsOffset = false,
+  untilIsOffset = false;
 
 export function resetFilter(): void {
   commandsSize = devicesSize = followedCount = 0;
@@ -23,13 +27,13 @@ export function resetFilter(): void {
 
 export function wantCommands(at: usize, size: usize): bool {
   if (size > LIST_CAPACITY) return false;
-  memory.copy(COMMANDS, at, commandsSize = size);
+  memory.copy(COMMANDS, at, (commandsSize = size));
   return true;
 }
 
 export function wantDevices(at: usize, size: usize): bool {
   if (size > LIST_CAPACITY) return false;
-  memory.copy(DEVICES, at, devicesSize = size);
+  memory.copy(DEVICES, at, (devicesSize = size));
   return true;
 }
 
@@ -44,7 +48,8 @@ export function wantWindow(from: i64, fromIsOffset: bool, to: i64, toIsOffset: b
 export function isTimeWanted(): bool {
   if (!hasWindow) return true;
   if (!packet.hasTime) return false;
-  const time = packetTime(), offset = time - totals.firstTime;
+  const time = packetTime(),
+    offset = time - totals.firstTime;
   return (sinceIsOffset ? offset : time) >= since && (untilIsOffset ? offset : time) <= until;
 }
 
@@ -76,6 +81,7 @@ export function isCommandNumberWanted(command: u32): bool {
   return listHasNumber(COMMANDS, commandsSize, command);
 }
 
+
 @inline export function filtersDevices(): bool {
   return devicesSize > 0;
 }
@@ -87,6 +93,6 @@ export function isDeviceWanted(index: i64, name: usize, nameSize: usize): bool {
     if (<i64>load<u32>(FOLLOWED + (i << 2)) == index) return true;
   }
   if (nameSize == 0 || !listHas(DEVICES, devicesSize, name, nameSize, 1, 0)) return false;
-  if (index >= 0) store<u32>(FOLLOWED + (followedCount++ % FOLLOWED_CAPACITY << 2), <u32>index);
+  if (index >= 0) store<u32>(FOLLOWED + ((followedCount++ % FOLLOWED_CAPACITY) << 2), <u32>index);
   return true;
 }

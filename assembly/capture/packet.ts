@@ -22,5 +22,7 @@ export function setPacketTime(seconds: u64, nanoseconds: u64, hasNanoseconds: bo
 
 /** Nanoseconds since 1970, which hold until the year 2262 and stop there. */
 export function packetTime(): i64 {
-  return packet.seconds >= 9223372036 ? i64.MAX_VALUE : <i64>(packet.seconds * NANOSECONDS_PER_SECOND + packet.nanoseconds);
+  return packet.seconds >= 9223372036
+    ? i64.MAX_VALUE
+    : <i64>(packet.seconds * NANOSECONDS_PER_SECOND + packet.nanoseconds);
 }

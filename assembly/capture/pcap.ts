@@ -4,10 +4,13 @@ import { Limit, Status } from "../generated/abi";
 import { dissectPacket } from "../packet/link";
 import { packet, setPacketTime } from "./packet";
 
-const MICROSECOND_MAGIC: u32 = 0xa1b2c3d4, NANOSECOND_MAGIC: u32 = 0xa1b23c4d, MODIFIED_MAGIC: u32 = 0xa1b2cd34;
+const MICROSECOND_MAGIC: u32 = 0xa1b2c3d4,
+  NANOSECOND_MAGIC: u32 = 0xa1b23c4d,
+  MODIFIED_MAGIC: u32 = 0xa1b2cd34;
 const FILE_HEADER_SIZE: usize = 24;
 
-let bigEndian = false, inNanoseconds = false;
+let bigEndian = false,
+  inNanoseconds = false;
 let recordHeaderSize: usize = 0;
 let linkType: u32 = 0;
 

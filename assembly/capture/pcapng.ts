@@ -4,12 +4,18 @@ import { Limit, Status } from "../generated/abi";
 import { dissectPacket } from "../packet/link";
 import { NANOSECONDS_PER_SECOND, packet, setPacketTime } from "./packet";
 
-const SECTION_HEADER: u32 = 0x0a0d0d0a, BYTE_ORDER_MAGIC: u32 = 0x1a2b3c4d;
-const INTERFACE_DESCRIPTION: u32 = 1, OBSOLETE_PACKET: u32 = 2, SIMPLE_PACKET: u32 = 3, ENHANCED_PACKET: u32 = 6;
-const OPTION_RESOLUTION: u32 = 9, OPTION_OFFSET: u32 = 14;
+const SECTION_HEADER: u32 = 0x0a0d0d0a,
+  BYTE_ORDER_MAGIC: u32 = 0x1a2b3c4d;
+const INTERFACE_DESCRIPTION: u32 = 1,
+  OBSOLETE_PACKET: u32 = 2,
+  SIMPLE_PACKET: u32 = 3,
+  ENHANCED_PACKET: u32 = 6;
+const OPTION_RESOLUTION: u32 = 9,
+  OPTION_OFFSET: u32 = 14;
 /** The type, and the length at each end. */
 const BLOCK_OVERHEAD: usize = 12;
 
+// deno-lint-ignore no-unused-vars -- The linter misses that it is used as a type.
 @unmanaged class Interface {
   offsetSeconds: i64;
   snapLength: u32;
@@ -21,6 +27,7 @@ const BLOCK_OVERHEAD: usize = 12;
 const INTERFACES = memory.data(Limit.Interfaces * 16);
 let interfaceCount: u32 = 0;
 let bigEndian = false;
+
 
 @inline function interfaceAt(id: u32): Interface {
   return changetype<Interface>(INTERFACES + (id << 4));
@@ -44,8 +51,9 @@ function readInterface(body: usize, size: usize): i32 {
   described.snapLength = ordered32(body + 4, bigEndian);
   described.resolution = 6;
   described.offsetSeconds = 0;
-  for (let at = body + 8, end = body + size; at + 4 <= end; ) {
-    const code = ordered16(at, bigEndian), length = <usize>ordered16(at + 2, bigEndian);
+  for (let at = body + 8, end = body + size; at + 4 <= end;) {
+    const code = ordered16(at, bigEndian),
+      length = <usize>ordered16(at + 2, bigEndian);
     if (code == 0) break;
     if (at + 4 + length > end) return Status.BadBlockLength;
     if (code == OPTION_RESOLUTION && length == 1) described.resolution = load<u8>(at, 4);
@@ -62,16 +70,24 @@ function powerOfTen(exponent: u32): u64 {
 }
 
 function setTime(source: Interface, ticks: u64): void {
-  let exponent = <u32>source.resolution & 0x7f;
+  let exponent = (<u32>source.resolution) & 0x7f;
   if (source.resolution & 0x80) {
     // Dropping what is finer than 2^-34 s keeps the product below within 64 bits.
     for (; exponent > 34; exponent--) ticks >>= 1;
-    const fraction = ticks & ((<u64>1 << exponent) - 1);
-    setPacketTime((ticks >> exponent) + source.offsetSeconds, (fraction * NANOSECONDS_PER_SECOND) >> exponent, exponent > 19);
+    const fraction = ticks & (((<u64>1) << exponent) - 1);
+    setPacketTime(
+      (ticks >> exponent) + source.offsetSeconds,
+      (fraction * NANOSECONDS_PER_SECOND) >> exponent,
+      exponent > 19,
+    );
   } else {
     for (; exponent > 9; exponent--) ticks /= 10;
     const perSecond = powerOfTen(exponent);
-    setPacketTime(ticks / perSecond + source.offsetSeconds, ticks % perSecond * powerOfTen(9 - exponent), exponent > 6);
+    setPacketTime(
+      ticks / perSecond + source.offsetSeconds,
+      (ticks % perSecond) * powerOfTen(9 - exponent),
+      exponent > 6,
+    );
   }
 }
 
@@ -81,7 +97,7 @@ function readTimedPacket(body: usize, size: usize, isObsolete: bool): i32 {
   if (id >= interfaceCount) return Status.UnknownInterface;
   const captured = <usize>ordered32(body + 12, bigEndian);
   if (captured > size - 20) return Status.BadPacketLength;
-  setTime(interfaceAt(id), (<u64>ordered32(body + 4, bigEndian) << 32) | ordered32(body + 8, bigEndian));
+  setTime(interfaceAt(id), ((<u64>ordered32(body + 4, bigEndian)) << 32) | ordered32(body + 8, bigEndian));
   packet.isCut = <usize>ordered32(body + 16, bigEndian) > captured;
   dissectPacket(interfaceAt(id).linkType, body + 20, captured);
   return 0;
@@ -90,7 +106,8 @@ function readTimedPacket(body: usize, size: usize, isObsolete: bool): i32 {
 function readSimplePacket(body: usize, size: usize): i32 {
   if (size < 4) return Status.BadBlockLength;
   if (interfaceCount == 0) return Status.UnknownInterface;
-  const source = interfaceAt(0), original = <usize>ordered32(body, bigEndian);
+  const source = interfaceAt(0),
+    original = <usize>ordered32(body, bigEndian);
   const captured = source.snapLength == 0 ? original : min(original, <usize>source.snapLength);
   if (captured > size - 4) return Status.BadPacketLength;
   packet.hasTime = false;
@@ -113,7 +130,9 @@ export function readPcapngBlock(at: usize, available: usize): i32 {
   if (available < length) return 0;
   if (<usize>ordered32(at + length - 4, bigEndian) != length) return Status.LengthsDiffer;
 
-  const type = ordered32(at, bigEndian), body = at + 8, size = length - BLOCK_OVERHEAD;
+  const type = ordered32(at, bigEndian),
+    body = at + 8,
+    size = length - BLOCK_OVERHEAD;
   let status = 0;
   if (type == ENHANCED_PACKET || type == OBSOLETE_PACKET) status = readTimedPacket(body, size, type == OBSOLETE_PACKET);
   else if (type == SIMPLE_PACKET) status = readSimplePacket(body, size);

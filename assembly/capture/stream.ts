@@ -5,13 +5,18 @@ import { clearOutput, outputLength } from "../output/buffer";
 import { isPcap, readPcapHeader, readPcapRecord } from "./pcap";
 import { isPcapng, readPcapngBlock } from "./pcapng";
 
-const enum Container { Unknown, Pcap, Pcapng }
+const enum Container {
+  Unknown,
+  Pcap,
+  Pcapng,
+}
 
 /** Small enough for the output to stay in the processor's cache until the host has taken it. */
 const OUTPUT_BATCH: usize = 128 * 1024;
 
 let container = Container.Unknown;
-let head: usize = 0, tail: usize = 0;
+let head: usize = 0,
+  tail: usize = 0;
 /** The position in the file of `head`. */
 let offset: u64 = 0;
 let status: i32 = Status.NeedsInput;
@@ -44,21 +49,21 @@ function readRecord(at: usize, available: usize): i32 {
 export function feedStream(size: usize): i32 {
   clearOutput();
   if (status < 0) return status;
-  if (size > <usize>Limit.Chunk || (size > 0 && status == Status.OutputFull)) return status = Status.TooLarge;
+  if (size > <usize>Limit.Chunk || (size > 0 && status == Status.OutputFull)) return (status = Status.TooLarge);
   tail += size;
   while (outputLength() < OUTPUT_BATCH) {
     const used = readRecord(head, tail - head);
-    if (used < 0) return status = used;
+    if (used < 0) return (status = used);
     if (used == 0) {
       if (head != inputStart()) memory.copy(inputStart(), head, tail - head);
       tail -= head - inputStart();
       head = inputStart();
-      return status = Status.NeedsInput;
+      return (status = Status.NeedsInput);
     }
     head += used;
     offset += used;
   }
-  return status = Status.OutputFull;
+  return (status = Status.OutputFull);
 }
 
 export function finishStream(): i32 {

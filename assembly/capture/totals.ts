@@ -18,8 +18,10 @@ let lastTime: i64 = -1;
 let hasNanoseconds = false;
 
 // Larger numbers share the last slot.
-const LINK_TYPES: u32 = 512, FAMILIES: u32 = 64;
-const PACKETS_BY_LINK_TYPE = memory.data(LINK_TYPES * 8), PACKETS_BY_FAMILY = memory.data(FAMILIES * 8);
+const LINK_TYPES: u32 = 512,
+  FAMILIES: u32 = 64;
+const PACKETS_BY_LINK_TYPE = memory.data(LINK_TYPES * 8),
+  PACKETS_BY_FAMILY = memory.data(FAMILIES * 8);
 
 export function resetTotals(): void {
   totals.messages = totals.shown = totals.malformed = totals.notes = 0;

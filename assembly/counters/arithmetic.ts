@@ -2,7 +2,7 @@
 import { CounterKind, DeltaStatus } from "../generated/abi";
 
 function allOnes(bits: u32): u64 {
-  return bits >= 64 ? u64.MAX_VALUE : (<u64>1 << bits) - 1;
+  return bits >= 64 ? u64.MAX_VALUE : ((<u64>1) << bits) - 1;
 }
 
 export function counter_clamp(value: u64, bits: u32): u64 {

@@ -1,7 +1,11 @@
 // Remembers which PerfMgt agents have PortCountersExtended's error counters: the others can leave junk in their place.
 import { identityOf, SOURCE } from "../packet/route";
 
-export const enum Support { Unknown, Lacks, Has }
+export const enum Support {
+  Unknown,
+  Lacks,
+  Has,
+}
 
 const SLOTS: usize = 65536;
 /** Each slot is the upper part of an address's hash, with a `Support` in its lowest two bits. */
@@ -13,12 +17,14 @@ export function resetAgents(): void {
   isInUse = false;
 }
 
+
 @inline function slotOf(identity: u64): usize {
-  return AGENTS + (<usize>identity % SLOTS << 2);
+  return AGENTS + ((<usize>identity % SLOTS) << 2);
 }
 
+
 @inline function tagOf(identity: u64): u32 {
-  return <u32>(identity >> 32) & ~3;
+  return (<u32>(identity >> 32)) & ~3;
 }
 
 export function rememberSender(support: Support): void {
@@ -28,6 +34,7 @@ export function rememberSender(support: Support): void {
 }
 
 export function supportOfSender(): Support {
-  const identity = identityOf(SOURCE), slot = load<u32>(slotOf(identity));
+  const identity = identityOf(SOURCE),
+    slot = load<u32>(slotOf(identity));
   return (slot & ~3) == tagOf(identity) ? slot & 3 : Support.Unknown;
 }

@@ -4,7 +4,16 @@ import { EncodeFault } from "../generated/abi";
 import { FIELD_NAMES, FIELD_WIDTHS, MAD_SIZE } from "../generated/mad";
 import { outputStart } from "../memory";
 import { clearOutput, out } from "../output/buffer";
-import { fieldOffset, firstField, HEADER_LAYOUT, largestValue, layoutOf, NO_FIELD, NO_LAYOUT, writeField } from "./layout";
+import {
+  fieldOffset,
+  firstField,
+  HEADER_LAYOUT,
+  largestValue,
+  layoutOf,
+  NO_FIELD,
+  NO_LAYOUT,
+  writeField,
+} from "./layout";
 
 let failedField: u32 = 0;
 
@@ -42,7 +51,9 @@ export function encodeMad(at: usize, size: usize): i32 {
   memory.fill(mad, 0, MAD_SIZE);
   failedField = 0;
   for (const end = at + size; at < end; failedField++) {
-    const name = at + 1, nameLength = <usize>load<u8>(at), value = name + nameLength + 1;
+    const name = at + 1,
+      nameLength = <usize>load<u8>(at),
+      value = name + nameLength + 1;
     if (value > end) return EncodeFault.BadStep;
     at = value + load<u8>(value - 1);
     let field = findField(HEADER_LAYOUT, name, nameLength);

@@ -5,11 +5,25 @@ import { Cm, MadClass, Method } from "../generated/mad";
 import { beginArray, beginObject, endArray, endObject } from "../output/structure";
 import { putBool, putCount, putEnum, putUint } from "../output/values";
 import { ADDRESS_SIZE, DESTINATION, hashOf, identityOf, putAddress, route, SOURCE } from "../packet/route";
-import { attributeName, attributeOf, className, classOf, DATA_SEGMENT, methodOf, RESPONSE_BIT, segmentTypeOf } from "./header";
+import {
+  attributeName,
+  attributeOf,
+  className,
+  classOf,
+  DATA_SEGMENT,
+  methodOf,
+  RESPONSE_BIT,
+  segmentTypeOf,
+} from "./header";
 
 /** Connection management's REP does both. */
-export const enum Role { None = 0, Asks = 1, Answers = 2 }
+export const enum Role {
+  None = 0,
+  Asks = 1,
+  Answers = 2,
+}
 
+// deno-lint-ignore no-unused-vars -- The linter misses that it is used as a type.
 @unmanaged class Exchange {
   key: u64;
   /** Of the whole request, which a retry repeats exactly. */
@@ -26,7 +40,9 @@ export const enum Role { None = 0, Asks = 1, Answers = 2 }
   // The destination's address follows.
 }
 
-const SETS: usize = 4096, WAYS: usize = 8, ENTRY_SIZE: usize = 64;
+const SETS: usize = 4096,
+  WAYS: usize = 8,
+  ENTRY_SIZE: usize = 64;
 const TABLE_SIZE: usize = SETS * WAYS * ENTRY_SIZE;
 const TABLE = memory.data(<i32>TABLE_SIZE, 8);
 const MOST_LISTED = 20;
@@ -35,10 +51,14 @@ const SAME_PACKET: i64 = 1000000;
 /** After this long, an answered request that comes again is a new query that reuses its transaction ID. */
 const LONGEST_RETRY: i64 = 60000000000;
 
-let requests: u64 = 0, answered: u64 = 0, retries: u64 = 0;
+let requests: u64 = 0,
+  answered: u64 = 0,
+  retries: u64 = 0;
 
 /** What is known of the current MAD's place in its exchange. */
-let requestFrame: u64 = 0, latency: i64 = -1, retry: u32 = 0;
+let requestFrame: u64 = 0,
+  latency: i64 = -1,
+  retry: u32 = 0;
 let isCopy = false;
 
 export function forgetExchange(): void {
@@ -68,17 +88,18 @@ export function roleOf(mad: usize, size: usize): Role {
 
 /** The kernel rewrites the upper half of a transaction ID, and a directed route has no addresses of its own. */
 function keyOf(mad: usize, asker: usize, answerer: usize): u64 {
-  const key = hashOf(0, (<u64>classOf(mad) << 32) | big32(mad + 12));
+  const key = hashOf(0, ((<u64>classOf(mad)) << 32) | big32(mad + 12));
   return classOf(mad) == MadClass.SubnDirected ? key : hashOf(hashOf(key, identityOf(asker)), identityOf(answerer));
 }
 
+
 @inline function worth(entry: Exchange): u64 {
-  return entry.frame == 0 || entry.isAnswered ? entry.frame : entry.frame | (<u64>1 << 63);
+  return entry.frame == 0 || entry.isAnswered ? entry.frame : entry.frame | ((<u64>1) << 63);
 }
 
 /** The entry with this key, or else the one to replace. */
 function slotFor(key: u64): Exchange {
-  const set = TABLE + <usize>(key >> 40) % SETS * WAYS * ENTRY_SIZE;
+  const set = TABLE + (<usize>(key >> 40) % SETS) * WAYS * ENTRY_SIZE;
   let least = changetype<Exchange>(set);
   for (let way: usize = 0; way < WAYS; way++) {
     const entry = changetype<Exchange>(set + way * ENTRY_SIZE);
@@ -92,12 +113,14 @@ function sinceLastTry(entry: Exchange): i64 {
   return packet.hasTime && entry.time >= 0 ? packetTime() - entry.time : -1;
 }
 
+
 @inline function addressIn(entry: Exchange): usize {
   return changetype<usize>(entry) + offsetof<Exchange>();
 }
 
 function answer(mad: usize): void {
-  const key = keyOf(mad, DESTINATION, SOURCE), entry = slotFor(key);
+  const key = keyOf(mad, DESTINATION, SOURCE),
+    entry = slotFor(key);
   if (entry.key != key || entry.frame == 0) return;
   requestFrame = entry.frame;
   latency = sinceLastTry(entry);
@@ -108,7 +131,8 @@ function answer(mad: usize): void {
 }
 
 function ask(mad: usize, size: usize): void {
-  const key = keyOf(mad, SOURCE, DESTINATION), entry = slotFor(key);
+  const key = keyOf(mad, SOURCE, DESTINATION),
+    entry = slotFor(key);
   let checksum: u64 = 0;
   for (let i: usize = 0; i + 8 <= size; i += 8) checksum = hashOf(checksum, big64(mad + i));
   const pause = sinceLastTry(entry);
@@ -150,7 +174,8 @@ function nextUnanswered(frame: u64): usize {
   let next: usize = 0;
   for (let at = TABLE; at < TABLE + TABLE_SIZE; at += ENTRY_SIZE) {
     const entry = changetype<Exchange>(at);
-    if (entry.frame > frame && !entry.isAnswered && (next == 0 || entry.frame < changetype<Exchange>(next).frame)) next = at;
+    if (entry.frame > frame && !entry.isAnswered && (next == 0 || entry.frame < changetype<Exchange>(next).frame))
+      next = at;
   }
   return next;
 }
@@ -161,10 +186,11 @@ export function putExchangeTotals(): void {
   putCount("unanswered", requests - answered);
   beginArray("first_unanswered");
   for (let listed: u64 = 0, frame: u64 = 0; listed < min<u64>(MOST_LISTED, requests - answered); listed++) {
-    const at = nextUnanswered(frame), entry = changetype<Exchange>(at);
+    const at = nextUnanswered(frame),
+      entry = changetype<Exchange>(at);
     if (at == 0) break;
     beginObject("");
-    putCount("frame", frame = entry.frame);
+    putCount("frame", (frame = entry.frame));
     putAddress("destination", addressIn(entry));
     putEnum("class", className(entry.madClass), entry.madClass);
     putEnum("attribute", attributeName(entry.madClass, entry.attribute), entry.attribute);

@@ -7,13 +7,16 @@ export const RESPONSE_BIT: u32 = 0x80;
 /** In a directed-route MAD this bit of the status is the direction. */
 const RETURNING: u32 = 0x8000;
 
+
 @inline export function classOf(header: usize): u32 {
   return load<u8>(header, 1);
 }
 
+
 @inline export function methodOf(header: usize): u32 {
   return load<u8>(header, 3);
 }
+
 
 @inline export function attributeOf(header: usize): u32 {
   return big16(header + 16);
@@ -36,7 +39,8 @@ export function nameOf(names: Names, value: u32): string {
   return madClass >= 0x30 && madClass <= 0x4f;
 }
 
-export const NO_SEGMENT: u32 = 0, DATA_SEGMENT: u32 = 1;
+export const NO_SEGMENT: u32 = 0,
+  DATA_SEGMENT: u32 = 1;
 
 /** The RMPP type of a MAD that is part of a segmented transfer. */
 export function segmentTypeOf(mad: usize, size: usize): u32 {

@@ -2,7 +2,9 @@
 import { FIELD_BITS, FIELD_NAMES, FIELD_WIDTHS, LAYOUT_KEYS, LAYOUT_STARTS } from "../generated/mad";
 import { attributeOf, classOf } from "./header";
 
-export const HEADER_LAYOUT = 0, NO_LAYOUT = -1, NO_FIELD = -1;
+export const HEADER_LAYOUT = 0,
+  NO_LAYOUT = -1,
+  NO_FIELD = -1;
 
 export function layoutOf(header: usize): i32 {
   const key = (classOf(header) << 16) | attributeOf(header);
@@ -12,12 +14,14 @@ export function layoutOf(header: usize): i32 {
   return NO_LAYOUT;
 }
 
+
 @inline export function firstField(layout: i32): i32 {
   return LAYOUT_STARTS[layout];
 }
 
+
 @inline export function fieldOffset(field: i32): usize {
-  return <usize>FIELD_BITS[field] >> 3;
+  return (<usize>FIELD_BITS[field]) >> 3;
 }
 
 /** The offset after the last byte that the field touches. */
@@ -42,16 +46,18 @@ export function readField(mad: usize, field: i32): u64 {
 }
 
 export function writeField(mad: usize, field: i32, value: u64): void {
-  let bits = value << trailingBits(field), mask = largestValue(field) << trailingBits(field);
+  let bits = value << trailingBits(field),
+    mask = largestValue(field) << trailingBits(field);
   for (let at = mad + fieldEnd(field) - 1; mask != 0; at--, bits >>= 8, mask >>= 8) {
-    store<u8>(at, (load<u8>(at) & ~<u8>mask) | <u8>bits);
+    store<u8>(at, (load<u8>(at) & ~(<u8>mask)) | (<u8>bits));
   }
 }
 
 /** Reads the field of this name, or 0 if the layout or the MAD lacks it. Equal constants share one address. */
 export function readNamed(mad: usize, size: usize, layout: i32, name: string): u64 {
   for (let field = firstField(layout); field < firstField(layout + 1); field++) {
-    if (changetype<usize>(FIELD_NAMES[field]) == changetype<usize>(name) && fieldEnd(field) <= size) return readField(mad, field);
+    if (changetype<usize>(FIELD_NAMES[field]) == changetype<usize>(name) && fieldEnd(field) <= size)
+      return readField(mad, field);
   }
   return 0;
 }

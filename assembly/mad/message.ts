@@ -10,19 +10,45 @@ import { BARE, beginBody, beginObject, endBody, endObject, isForPrograms, sink, 
 import { putBool, putBytes, putCount, putHex, putHexString, putName } from "../output/values";
 import { Carrier, putRoute, route } from "../packet/route";
 import { rememberSender, resetAgents, Support, supportOfSender } from "./agents";
-import { forgetExchange, putExchange, putExchangeTotals, resetExchanges, Role, roleOf, trackExchange } from "./exchanges";
 import {
-  hasAdditionalCounters, hasCounters, putField, putFields, putResets, putSaturated, subject, withoutTrailingZeros,
+  forgetExchange,
+  putExchange,
+  putExchangeTotals,
+  resetExchanges,
+  Role,
+  roleOf,
+  trackExchange,
+} from "./exchanges";
+import {
+  hasAdditionalCounters,
+  hasCounters,
+  putField,
+  putFields,
+  putResets,
+  putSaturated,
+  subject,
+  withoutTrailingZeros,
 } from "./fields";
 import {
-  attributeName, attributeOf, className, classOf, HEADER_SIZE, methodOf, nameOf, NO_SEGMENT, segmentTypeOf, statusName, statusOf,
+  attributeName,
+  attributeOf,
+  className,
+  classOf,
+  HEADER_SIZE,
+  methodOf,
+  nameOf,
+  NO_SEGMENT,
+  segmentTypeOf,
+  statusName,
+  statusOf,
 } from "./header";
 import { fieldEnd, fieldOffset, firstField, HEADER_LAYOUT, layoutOf, NO_LAYOUT, readNamed } from "./layout";
 
 /** A copy of the header, filled up with zeros where the MAD ends within it. */
 const HEADER = memory.data(<i32>HEADER_SIZE, 8);
 
-let mads: u64 = 0, zeroedHeaders: u64 = 0;
+let mads: u64 = 0,
+  zeroedHeaders: u64 = 0;
 
 export function resetMads(): void {
   mads = zeroedHeaders = 0;
@@ -54,7 +80,11 @@ function checkForm(at: usize, size: usize): void {
 function isWanted(): bool {
   if (filtersDevices() || !isTimeWanted()) return false;
   const madClass = classOf(HEADER);
-  return isCommandWanted("mad") || isCommandWanted(className(madClass)) || isCommandWanted(attributeName(madClass, attributeOf(HEADER)));
+  return (
+    isCommandWanted("mad") ||
+    isCommandWanted(className(madClass)) ||
+    isCommandWanted(attributeName(madClass, attributeOf(HEADER)))
+  );
 }
 
 /** Programs have the number from the header already. People get the name bare, or the number in its place. */
@@ -64,7 +94,10 @@ function putTitle(numberKey: string, nameKey: string, name: string, value: u32):
 }
 
 function putTitles(): void {
-  const madClass = classOf(HEADER), method = methodOf(HEADER), attribute = attributeOf(HEADER), status = statusOf(HEADER);
+  const madClass = classOf(HEADER),
+    method = methodOf(HEADER),
+    attribute = attributeOf(HEADER),
+    status = statusOf(HEADER);
   putTitle("class", "class_name", className(madClass), madClass);
   putTitle("method", "method_name", nameOf(Names.Method, method), method);
   putTitle("attribute", "attribute_name", attributeName(madClass, attribute), attribute);

@@ -2,7 +2,11 @@
 import { stringLength } from "../bytes";
 import { Limit } from "../generated/abi";
 import {
-  ATTRIBUTE_COUNT, AttributeType, DESCRIPTOR_ENTRIES, DESCRIPTOR_IS_HEX, DESCRIPTOR_SCOPES,
+  ATTRIBUTE_COUNT,
+  AttributeType,
+  DESCRIPTOR_ENTRIES,
+  DESCRIPTOR_IS_HEX,
+  DESCRIPTOR_SCOPES,
 } from "../generated/netlink";
 import { enter, enterRow, fault, leave } from "../output/message";
 import { beginArray, beginObject, beginTable, endArray, endObject, endTable, span } from "../output/structure";
@@ -13,7 +17,16 @@ import { putIntegerAttribute } from "./integers";
 import { newStamp, putPlainRows, putPlainRun, rows, stampsAt } from "./runs";
 import { isSocketAddress, putSocketAddress } from "./sockaddr";
 import {
-  attributeType, checkListEnd, endOf, host16, isAttribute, nextAttribute, PADDING, payloadOf, payloadSize, putRawAttribute,
+  attributeType,
+  checkListEnd,
+  endOf,
+  host16,
+  isAttribute,
+  nextAttribute,
+  PADDING,
+  payloadOf,
+  payloadSize,
+  putRawAttribute,
 } from "./wire";
 
 /** An object can hold a key only once, and as in the kernel the last attribute of a type wins. */
@@ -26,7 +39,8 @@ export namespace repeats {
 const LAST = memory.data((Limit.Nesting + 1) * <i32>ATTRIBUTE_COUNT * 4);
 
 function fitsType(descriptor: u32, attribute: usize): bool {
-  const type = typeOf(descriptor), size = integerSize(type);
+  const type = typeOf(descriptor),
+    size = integerSize(type);
   if (type == AttributeType.Sockaddr) return isSocketAddress(payloadOf(attribute), payloadSize(attribute));
   return size == 0 || size == payloadSize(attribute);
 }
@@ -43,7 +57,8 @@ export function mayNest(level: u32, attribute: usize): bool {
 }
 
 function putTable(descriptor: u32, at: usize, end: usize, level: u32): void {
-  const entry = <u32>unchecked(DESCRIPTOR_ENTRIES[descriptor]), scope = <u32>unchecked(DESCRIPTOR_SCOPES[descriptor]);
+  const entry = <u32>unchecked(DESCRIPTOR_ENTRIES[descriptor]),
+    scope = <u32>unchecked(DESCRIPTOR_SCOPES[descriptor]);
   let row: u32 = 0;
   beginTable(nameOf(descriptor));
   for (; true; at = nextAttribute(at)) {
@@ -67,9 +82,13 @@ function putTable(descriptor: u32, at: usize, end: usize, level: u32): void {
 }
 
 function putAttribute(descriptor: u32, attribute: usize, scope: u32, level: u32): void {
-  const name = nameOf(descriptor), type = typeOf(descriptor), at = payloadOf(attribute), size = payloadSize(attribute);
+  const name = nameOf(descriptor),
+    type = typeOf(descriptor),
+    at = payloadOf(attribute),
+    size = payloadSize(attribute);
   span(attribute, host16(attribute));
-  if (integerSize(type) > 0) return putIntegerAttribute(name, descriptor, at, unchecked(DESCRIPTOR_IS_HEX[descriptor]) != 0);
+  if (integerSize(type) > 0)
+    return putIntegerAttribute(name, descriptor, at, unchecked(DESCRIPTOR_IS_HEX[descriptor]) != 0);
   if (type == AttributeType.String) return putText(name, at, stringLength(at, size));
   if (type == AttributeType.Bytes) return putBytes(name, at, size);
   if (type == AttributeType.Sockaddr) return putSocketAddress(name, at, size);
@@ -105,13 +124,17 @@ function findLastOfEachType(last: usize, at: usize, end: usize, scope: u32): voi
 
 /** Writes a list of attributes as the members of the open object. */
 export function putAttributes(start: usize, end: usize, scope: u32, level: u32): void {
-  const stamps = stampsAt(level), stamp = newStamp(), last = LAST + level * ATTRIBUTE_COUNT * 4;
+  const stamps = stampsAt(level),
+    stamp = newStamp(),
+    last = LAST + level * ATTRIBUTE_COUNT * 4;
   if (repeats.dropEarlier) findLastOfEachType(last, start, end, scope);
-  let at = start, hasUndecodable = false;
+  let at = start,
+    hasUndecodable = false;
   for (; true; at = nextAttribute(at)) {
     if (!repeats.dropEarlier) at = putPlainRun(at, end, scope, stamps, stamp);
     if (!isAttribute(at, end)) break;
-    const type = attributeType(at), descriptor = descriptorOf(type, scope);
+    const type = attributeType(at),
+      descriptor = descriptorOf(type, scope);
     if (type == PADDING) continue;
     if (!isDecodable(at, scope)) {
       hasUndecodable = true;

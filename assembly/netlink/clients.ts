@@ -3,9 +3,18 @@ import { LOCAL_SERVICE_NAMES, Netlink, PORT_MAPPER_NAMES } from "../generated/ne
 import { beginArray, beginBody, endArray, endBody, isForPrograms, span } from "../output/structure";
 import { putBytes, putEnum } from "../output/values";
 import { clientOf, nameAt, operationOf } from "./commands";
-import { checkListEnd, isAttribute, MESSAGE_HEADER_SIZE, messageFlags, messageType, nextAttribute, putRawAttribute } from "./wire";
+import {
+  checkListEnd,
+  isAttribute,
+  MESSAGE_HEADER_SIZE,
+  messageFlags,
+  messageType,
+  nextAttribute,
+  putRawAttribute,
+} from "./wire";
 
-const PORT_MAPPER: u32 = 2, LOCAL_SERVICE: u32 = 4;
+const PORT_MAPPER: u32 = 2,
+  LOCAL_SERVICE: u32 = 4;
 
 export function operationName(type: u32): string {
   if (clientOf(type) == PORT_MAPPER) return nameAt(PORT_MAPPER_NAMES, operationOf(type));
@@ -20,7 +29,9 @@ function familyHeaderSize(message: usize): usize {
 }
 
 export function putClientMessage(message: usize, end: usize): void {
-  const type = messageType(message), client = clientOf(type), operation = operationName(type);
+  const type = messageType(message),
+    client = clientOf(type),
+    operation = operationName(type);
   let at = message + MESSAGE_HEADER_SIZE;
   putEnum("client", client == PORT_MAPPER ? "IWCM" : client == LOCAL_SERVICE ? "LS" : "", client);
   putEnum("operation", operation, operationOf(type));

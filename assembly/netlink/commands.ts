@@ -1,9 +1,11 @@
 // A NETLINK_RDMA message's type is its client in the top 6 bits and its operation in the low 10.
 import { COMMAND_NAMES, COMMAND_SCOPES, CONTROL_NAMES, Netlink } from "../generated/netlink";
 
+
 @inline export function clientOf(type: u32): u32 {
   return type >> 10;
 }
+
 
 @inline export function operationOf(type: u32): u32 {
   return type & 0x3ff;

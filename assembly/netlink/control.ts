@@ -2,16 +2,36 @@
 import { align4, stringLength } from "../bytes";
 import { ERRNO_NAMES, ERRNO_NUMBERS, Netlink } from "../generated/netlink";
 import { enter, fault, leave } from "../output/message";
-import { beginArray, beginBody, beginObject, endArray, endBody, endObject, isForPrograms, span } from "../output/structure";
+import {
+  beginArray,
+  beginBody,
+  beginObject,
+  endArray,
+  endBody,
+  endObject,
+  isForPrograms,
+  span,
+} from "../output/structure";
 import { headline, putBytes, putEnum, putHex, putInt, putName, putText, putUint } from "../output/values";
 import { putAttributes } from "./attributes";
 import { clientOf, commandName, nameAt, operationOf, scopeOfCommand } from "./commands";
 import {
-  attributeType, checkListEnd, host16, host32, isAttribute, MESSAGE_HEADER_SIZE, messageFlags, messageType, nextAttribute,
-  payloadOf, payloadSize, putRawAttribute,
+  attributeType,
+  checkListEnd,
+  host16,
+  host32,
+  isAttribute,
+  MESSAGE_HEADER_SIZE,
+  messageFlags,
+  messageType,
+  nextAttribute,
+  payloadOf,
+  payloadSize,
+  putRawAttribute,
 } from "./wire";
 
-const REQUEST_IS_CAPPED: u32 = 0x100, HAS_EXTENDED_ACK: u32 = 0x200;
+const REQUEST_IS_CAPPED: u32 = 0x100,
+  HAS_EXTENDED_ACK: u32 = 0x200;
 const ACK_MESSAGE: u32 = 1;
 const ACK_NAMES: StaticArray<string> = ["", "message", "offset", "", "", "missing_type", "missing_nest"];
 
@@ -32,9 +52,12 @@ function putExtendedAck(start: usize, end: usize): void {
   span(start, end - start);
   beginObject("extended_ack");
   enter("extended_ack");
-  let at = start, named: u32 = 0, hasOthers = false;
+  let at = start,
+    named: u32 = 0,
+    hasOthers = false;
   for (; isAttribute(at, end); at = nextAttribute(at)) {
-    const bit = ackFieldBit(at) & ~named, type = attributeType(at);
+    const bit = ackFieldBit(at) & ~named,
+      type = attributeType(at);
     named |= bit;
     span(at, host16(at));
     if (bit == 0) hasOthers = true;
@@ -60,7 +83,9 @@ function putRequest(at: usize, end: usize, isCapped: bool): usize {
     fault("bad_size", "the error lacks the header of its request", at);
     return end;
   }
-  const type = messageType(at), body = at + MESSAGE_HEADER_SIZE, isNldev = clientOf(type) == <u32>Netlink.NldevClient;
+  const type = messageType(at),
+    body = at + MESSAGE_HEADER_SIZE,
+    isNldev = clientOf(type) == <u32>Netlink.NldevClient;
   const requestEnd = isCapped ? body : at + max(min(<usize>host32(at), end - at), MESSAGE_HEADER_SIZE);
   span(at, requestEnd - at);
   beginObject("request");
@@ -84,10 +109,11 @@ function putRequest(at: usize, end: usize, isCapped: bool): usize {
 }
 
 export function putControlMessage(message: usize, end: usize): void {
-  const name = commandName(messageType(message)), flags = messageFlags(message);
+  const name = commandName(messageType(message)),
+    flags = messageFlags(message);
   let at = message + MESSAGE_HEADER_SIZE;
   const hasErrno = (name == "ERROR" || name == "DONE") && end - at >= 4;
-  if (hasErrno) putErrno(-<i32>host32(at));
+  if (hasErrno) putErrno(-(<i32>host32(at)));
   else if (name == "ERROR") fault("bad_size", "the error lacks its number", at);
   beginBody("attributes");
   endBody();

@@ -1,6 +1,12 @@
 // Splits a netlink datagram into messages, and writes each one's header.
 import { align4, big32, stringLength } from "../bytes";
-import { filtersDevices, isCommandNumberWanted, isCommandWanted, isDeviceWanted, isTimeWanted } from "../capture/filter";
+import {
+  filtersDevices,
+  isCommandNumberWanted,
+  isCommandWanted,
+  isDeviceWanted,
+  isTimeWanted,
+} from "../capture/filter";
 import { packet } from "../capture/packet";
 import { countNetlinkPacket, totals } from "../capture/totals";
 import { Attribute, Netlink } from "../generated/netlink";
@@ -13,7 +19,15 @@ import { operationName, putClientMessage } from "./clients";
 import { putControlMessage } from "./control";
 import { clientOf, commandName, operationOf, scopeOfCommand } from "./commands";
 import {
-  attributeType, host32, isAttribute, MESSAGE_HEADER_SIZE, messageFlags, messageType, nextAttribute, payloadOf, payloadSize,
+  attributeType,
+  host32,
+  isAttribute,
+  MESSAGE_HEADER_SIZE,
+  messageFlags,
+  messageType,
+  nextAttribute,
+  payloadOf,
+  payloadSize,
   wire,
 } from "./wire";
 
@@ -26,19 +40,23 @@ export function resetNetlink(): void {
 
 /** Nothing in a capture states the host's byte order, but the first length makes sense in only one. */
 function detectByteOrder(at: usize, size: usize): void {
-  const little = <usize>load<u32>(at), big = <usize>big32(at);
-  const littleFits = little >= MESSAGE_HEADER_SIZE && little <= size, bigFits = big >= MESSAGE_HEADER_SIZE && big <= size;
+  const little = <usize>load<u32>(at),
+    big = <usize>big32(at);
+  const littleFits = little >= MESSAGE_HEADER_SIZE && little <= size,
+    bigFits = big >= MESSAGE_HEADER_SIZE && big <= size;
   if (littleFits != bigFits) wire.bigEndian = bigFits;
   else if (!littleFits && little != big) wire.bigEndian = big < little;
   else if (little != big && (little == size || big == size)) wire.bigEndian = big == size;
 }
 
 function namesWantedDevice(at: usize, end: usize): bool {
-  let index: i64 = -1, name: usize = 0, nameSize: usize = 0;
+  let index: i64 = -1,
+    name: usize = 0,
+    nameSize: usize = 0;
   for (; isAttribute(at, end); at = nextAttribute(at)) {
     const type = attributeType(at);
     if (type == <u32>Attribute.dev_index && payloadSize(at) == 4) index = host32(payloadOf(at));
-    if (type == <u32>Attribute.dev_name) nameSize = stringLength(name = payloadOf(at), payloadSize(at));
+    if (type == <u32>Attribute.dev_name) nameSize = stringLength((name = payloadOf(at)), payloadSize(at));
   }
   return isDeviceWanted(index, name, nameSize);
 }
@@ -69,7 +87,9 @@ function checkLength(at: usize, end: usize): void {
 }
 
 function putNldevMessage(at: usize, end: usize): void {
-  const type = messageType(at), body = at + MESSAGE_HEADER_SIZE, name = commandName(type);
+  const type = messageType(at),
+    body = at + MESSAGE_HEADER_SIZE,
+    name = commandName(type);
   const isRequest = (messageFlags(at) & Netlink.Request) != 0;
   beginMessage("nldev", at, end - at);
   checkLength(at, end);
@@ -84,7 +104,8 @@ function putNldevMessage(at: usize, end: usize): void {
 }
 
 function dissectMessage(family: u32, at: usize, end: usize): void {
-  const type = messageType(at), isRdma = family == <u32>Netlink.Rdma;
+  const type = messageType(at),
+    isRdma = family == <u32>Netlink.Rdma;
   if (isRdma && (clientOf(type) == <u32>Netlink.NldevClient || (clientOf(type) == 0 && commandName(type).length > 0))) {
     if (!isNldevWanted(at, end) || !isTimeWanted()) return;
     const start = out.cursor;
@@ -126,7 +147,7 @@ function dissectFragment(family: u32, at: usize, size: usize): void {
 export function dissectNetlink(family: u32, at: usize, size: usize): void {
   countNetlinkPacket(family);
   if (size >= MESSAGE_HEADER_SIZE) detectByteOrder(at, size);
-  for (const end = at + size; at < end; ) {
+  for (const end = at + size; at < end;) {
     totals.messages++;
     if (end - at < MESSAGE_HEADER_SIZE) return dissectFragment(family, at, end - at);
     const declared = <usize>host32(at);

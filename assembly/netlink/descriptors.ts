@@ -1,22 +1,33 @@
 // Looks up the generated attribute table. A descriptor is an attribute as it is read in one scope.
 import {
-  ATTRIBUTE_COUNT, AttributeType, DESCRIPTOR_ENUM_COUNTS, DESCRIPTOR_ENUM_STARTS, DESCRIPTOR_NAMES, DESCRIPTOR_TYPES,
-  DESCRIPTORS, ENUM_NAMES, ENUM_VALUES,
+  ATTRIBUTE_COUNT,
+  AttributeType,
+  DESCRIPTOR_ENUM_COUNTS,
+  DESCRIPTOR_ENUM_STARTS,
+  DESCRIPTOR_NAMES,
+  DESCRIPTOR_TYPES,
+  DESCRIPTORS,
+  ENUM_NAMES,
+  ENUM_VALUES,
 } from "../generated/netlink";
 
 export const UNKNOWN: u32 = 0;
+
 
 @inline export function descriptorOf(type: u32, scope: u32): u32 {
   return type < ATTRIBUTE_COUNT ? <u32>unchecked(DESCRIPTORS[scope * ATTRIBUTE_COUNT + type]) : UNKNOWN;
 }
 
+
 @inline export function nameOf(descriptor: u32): string {
   return unchecked(DESCRIPTOR_NAMES[descriptor]);
 }
 
+
 @inline export function typeOf(descriptor: u32): AttributeType {
   return unchecked(DESCRIPTOR_TYPES[descriptor]);
 }
+
 
 @inline export function hasEnum(descriptor: u32): bool {
   return unchecked(DESCRIPTOR_ENUM_COUNTS[descriptor]) > 0;

@@ -7,7 +7,16 @@ import { putBytes, putEnum, putText } from "../output/values";
 import { mayNest } from "./attributes";
 import { descriptorOf, integerSize, typeOf } from "./descriptors";
 import { putIntegerAttribute } from "./integers";
-import { attributeType, checkListEnd, endOf, isAttribute, nextAttribute, PADDING, payloadOf, payloadSize } from "./wire";
+import {
+  attributeType,
+  checkListEnd,
+  endOf,
+  isAttribute,
+  nextAttribute,
+  PADDING,
+  payloadOf,
+  payloadSize,
+} from "./wire";
 
 const PRINT_HEX: u8 = 1;
 
@@ -21,7 +30,10 @@ function valueTypeName(type: u32): string {
 
 /** `key` and `printType` are attributes, or 0. */
 function putField(key: usize, printType: usize, value: usize): void {
-  const type = attributeType(value), descriptor = descriptorOf(type, 0), at = payloadOf(value), size = payloadSize(value);
+  const type = attributeType(value),
+    descriptor = descriptorOf(type, 0),
+    at = payloadOf(value),
+    size = payloadSize(value);
   const keySize = key ? stringLength(payloadOf(key), payloadSize(key)) : 0;
   let typeName = valueTypeName(type);
   if (typeName.length > 0) {
@@ -38,7 +50,8 @@ function putField(key: usize, printType: usize, value: usize): void {
     beginObject("field");
     putText("key", payloadOf(key), keySize);
     putEnum("type", typeName, type);
-    if (printType) putIntegerAttribute("print_type", descriptorOf(Attribute.driver_print_type, 0), payloadOf(printType), false);
+    if (printType)
+      putIntegerAttribute("print_type", descriptorOf(Attribute.driver_print_type, 0), payloadOf(printType), false);
   } else {
     label(payloadOf(key), keySize);
   }
@@ -49,7 +62,9 @@ function putField(key: usize, printType: usize, value: usize): void {
 }
 
 function putFields(at: usize, end: usize, level: u32): u32 {
-  let key: usize = 0, printType: usize = 0, count: u32 = 0;
+  let key: usize = 0,
+    printType: usize = 0,
+    count: u32 = 0;
   for (; isAttribute(at, end); at = nextAttribute(at)) {
     const type = attributeType(at);
     if (type == PADDING) continue;

@@ -22,7 +22,7 @@ export function encodeFailedStep(): u32 {
 }
 
 function storeInteger(at: usize, value: u64, size: usize): void {
-  for (let i: usize = 0; i < size; i++) store<u8>(at + (bigEndian ? size - 1 - i : i), <u8>(value >> <u64>(i << 3)));
+  for (let i: usize = 0; i < size; i++) store<u8>(at + (bigEndian ? size - 1 - i : i), <u8>(value >> (<u64>(i << 3))));
 }
 
 function writeInteger(value: u64, size: usize): void {
@@ -38,10 +38,12 @@ function closeAttribute(start: usize): i32 {
 }
 
 function writeIntegerPayload(type: u32, value: u64, isNegative: bool): i32 {
-  const descriptor = descriptorOf(type, 0), valueType = typeOf(descriptor), size = integerSize(valueType);
+  const descriptor = descriptorOf(type, 0),
+    valueType = typeOf(descriptor),
+    size = integerSize(valueType);
   if (descriptor == UNKNOWN || size == 0) return EncodeFault.BadStep;
   const isSigned = valueType == AttributeType.S32 || valueType == AttributeType.S64;
-  const largest = u64.MAX_VALUE >> <u64>(64 - (size << 3) + <usize>isSigned);
+  const largest = u64.MAX_VALUE >> (<u64>(64 - (size << 3) + <usize>isSigned));
   if ((isNegative && !isSigned) || (isNegative ? ~value : value) > largest) return EncodeFault.OutOfRange;
   writeInteger(value, size);
   return 0;
@@ -49,7 +51,8 @@ function writeIntegerPayload(type: u32, value: u64, isNegative: bool): i32 {
 
 function encodeStep(step: Step, type: u32, payload: usize, size: usize): i32 {
   reserve(0);
-  if (step == Step.Close) return depth == 0 ? EncodeFault.BadStep : closeAttribute(load<u32>(OPEN_NESTS + (--depth << 2)));
+  if (step == Step.Close)
+    return depth == 0 ? EncodeFault.BadStep : closeAttribute(load<u32>(OPEN_NESTS + (--depth << 2)));
   const start = out.cursor;
   writeInteger(0, 2);
   writeInteger(step == Step.Open ? type | NESTED : type, 2);
@@ -66,7 +69,8 @@ function encodeStep(step: Step, type: u32, payload: usize, size: usize): i32 {
     if (step == Step.String) writeByte(0);
   } else if (step == Step.SocketAddress && size >= 2) {
     writeRaw(payload, size);
-    const address = start + ATTRIBUTE_HEADER_SIZE, family = <u32>load<u16>(payload);
+    const address = start + ATTRIBUTE_HEADER_SIZE,
+      family = <u32>load<u16>(payload);
     storeInteger(address, family, 2);
     if (family == INET6 && size >= 28) storeInteger(address + 24, load<u32>(payload, 24), 4);
   } else {

@@ -9,6 +9,7 @@ import { sink } from "../output/structure";
 import { descriptorOf, enumName, hasEnum, integerSize, nameOf, typeOf } from "./descriptors";
 import { ATTRIBUTE_HEADER_SIZE, ATTRIBUTE_TYPE_MASK, wire } from "./wire";
 
+// deno-lint-ignore no-unused-vars -- The linter misses that it is used as a type.
 @unmanaged class Slot {
   /** The attribute's first four bytes when it is plain, or a value that no attribute of this type can have. */
   header: u32;
@@ -22,11 +23,14 @@ import { ATTRIBUTE_HEADER_SIZE, ATTRIBUTE_TYPE_MASK, wire } from "./wire";
 }
 
 const COMMA: u8 = 0x2c;
-const SLOT_SHIFT: u32 = 6, KEY_OFFSET: usize = 16;
+const SLOT_SHIFT: u32 = 6,
+  KEY_OFFSET: usize = 16;
 const SLOTS = memory.data(<i32>((SCOPE_COUNT * ATTRIBUTE_COUNT) << SLOT_SHIFT) + 16, 64);
 
 /** Each text is followed by its length. */
-const TEXT_SHIFT: u32 = 6, TEXT_CAPACITY: usize = 48, TEXTS_EACH: u32 = 8;
+const TEXT_SHIFT: u32 = 6,
+  TEXT_CAPACITY: usize = 48,
+  TEXTS_EACH: u32 = 8;
 const TEXTS = memory.data(<i32>((DESCRIPTOR_COUNT * TEXTS_EACH) << TEXT_SHIFT) + 128, 64);
 
 /** The most JSON that one byte of plain attributes becomes. */
@@ -36,6 +40,7 @@ const EXPANSION: usize = 10;
 const STAMPS_SIZE = (Limit.Nesting + 1) * <i32>ATTRIBUTE_COUNT * 4;
 const STAMPS = memory.data(STAMPS_SIZE);
 let lastStamp: u32 = 0;
+
 
 @inline export function stampsAt(level: u32): usize {
   return STAMPS + level * ATTRIBUTE_COUNT * 4;
@@ -55,7 +60,8 @@ function writeKey(descriptor: u32): void {
 /** Returns false if a text is too long for its place. */
 function prepareTexts(descriptor: u32, texts: usize): bool {
   for (let value: u32 = 0; value < TEXTS_EACH; value++) {
-    const name = enumName(descriptor, value), text = texts + (value << TEXT_SHIFT);
+    const name = enumName(descriptor, value),
+      text = texts + (value << TEXT_SHIFT);
     if (<usize>(nameOf(descriptor).length + name.length + 6) > TEXT_CAPACITY) return false;
     out.cursor = text;
     writeKey(descriptor);
@@ -73,11 +79,16 @@ function prepareTexts(descriptor: u32, texts: usize): bool {
 }
 
 function prepareSlot(slot: Slot, type: u32, descriptor: u32): void {
-  const valueType = typeOf(descriptor), size = integerSize(valueType);
+  const valueType = typeOf(descriptor),
+    size = integerSize(valueType);
   slot.header = u32.MAX_VALUE;
   if (size == 0 || valueType == AttributeType.S32 || valueType == AttributeType.S64) return;
   slot.texts = TEXTS + ((descriptor * TEXTS_EACH) << TEXT_SHIFT);
-  if (load<u8>(slot.texts, ((TEXTS_EACH - 1) << TEXT_SHIFT) + TEXT_CAPACITY) == 0 && !prepareTexts(descriptor, slot.texts)) return;
+  if (
+    load<u8>(slot.texts, ((TEXTS_EACH - 1) << TEXT_SHIFT) + TEXT_CAPACITY) == 0 &&
+    !prepareTexts(descriptor, slot.texts)
+  )
+    return;
   slot.header = (type << 16) | (ATTRIBUTE_HEADER_SIZE + size);
   slot.mask = size == 1 ? 0xff : size == 4 ? u32.MAX_VALUE : 0;
   slot.member = <u16>(Member.Attribute + descriptor);
@@ -95,7 +106,11 @@ export function prepareRuns(): void {
   }
 }
 
-const enum Mode { Json, Index, Check }
+const enum Mode {
+  Json,
+  Index,
+  Check,
+}
 
 /** Returns where the value goes. */
 @inline function storeKey(cursor: usize, slot: Slot): usize {
@@ -113,7 +128,8 @@ const enum Mode { Json, Index, Check }
   const slots = SLOTS + ((scope * ATTRIBUTE_COUNT) << SLOT_SHIFT);
   let cursor = out.cursor;
   while (at + 8 <= end) {
-    const header = load<u32>(at), type = header >> 16;
+    const header = load<u32>(at),
+      type = header >> 16;
     if (type >= ATTRIBUTE_COUNT) break;
     const slot = changetype<Slot>(slots + (type << SLOT_SHIFT));
     if (slot.header != header || load<u32>(stamps + (type << 2)) == stamp) break;
@@ -154,11 +170,18 @@ const enum Mode { Json, Index, Check }
   return at;
 }
 
+
 @inline function rowsOf(mode: Mode, at: usize, end: usize, entry: u32, scope: u32, stamps: usize): usize {
   let written: u32 = 0;
   while (at + ATTRIBUTE_HEADER_SIZE < end) {
-    const rowEnd = at + <usize>load<u16>(at), start = out.cursor;
-    if ((<u32>load<u16>(at, 2) & ATTRIBUTE_TYPE_MASK) != entry || rowEnd <= at + ATTRIBUTE_HEADER_SIZE || rowEnd > end) break;
+    const rowEnd = at + <usize>load<u16>(at),
+      start = out.cursor;
+    if (
+      ((<u32>load<u16>(at, 2)) & ATTRIBUTE_TYPE_MASK) != entry ||
+      rowEnd <= at + ATTRIBUTE_HEADER_SIZE ||
+      rowEnd > end
+    )
+      break;
     if (mode == Mode.Json) store<u8>(out.cursor++, 0x7b);
     if (mode == Mode.Index) store<u32>((out.cursor += 4) - 4, Tag.Object);
     if (run(mode, at + ATTRIBUTE_HEADER_SIZE, rowEnd, scope, stamps, newStamp()) != rowEnd) {

@@ -4,7 +4,9 @@ import { beginObject, endObject } from "../output/structure";
 import { putBytes, putEnum, putHex, putIpv4, putIpv6, putUint } from "../output/values";
 import { host16, host32 } from "./wire";
 
-const UNSPEC: u32 = 0, INET: u32 = 2, IB: u32 = 27;
+const UNSPEC: u32 = 0,
+  INET: u32 = 2,
+  IB: u32 = 27;
 export const INET6: u32 = 10;
 
 export function isSocketAddress(at: usize, size: usize): bool {
@@ -16,7 +18,11 @@ export function isSocketAddress(at: usize, size: usize): bool {
 export function putSocketAddress(key: string, at: usize, size: usize): void {
   const family = host16(at);
   beginObject(key);
-  putEnum("family", family == UNSPEC ? "UNSPEC" : family == INET ? "INET" : family == INET6 ? "INET6" : family == IB ? "IB" : "", family);
+  putEnum(
+    "family",
+    family == UNSPEC ? "UNSPEC" : family == INET ? "INET" : family == INET6 ? "INET6" : family == IB ? "IB" : "",
+    family,
+  );
   if (family == INET) {
     putIpv4("address", at + 4);
     putUint("port", big16(at + 2));

@@ -14,37 +14,46 @@ export namespace wire {
   export let bigEndian = false;
 }
 
+
 @inline export function host16(at: usize): u32 {
   return ordered16(at, wire.bigEndian);
 }
+
 
 @inline export function host32(at: usize): u32 {
   return ordered32(at, wire.bigEndian);
 }
 
+
 @inline export function host64(at: usize): u64 {
   return ordered64(at, wire.bigEndian);
 }
+
 
 @inline export function messageType(message: usize): u32 {
   return host16(message + 4);
 }
 
+
 @inline export function messageFlags(message: usize): u32 {
   return host16(message + 6);
 }
+
 
 @inline export function attributeType(attribute: usize): u32 {
   return host16(attribute + 2) & ATTRIBUTE_TYPE_MASK;
 }
 
+
 @inline export function payloadOf(attribute: usize): usize {
   return attribute + ATTRIBUTE_HEADER_SIZE;
 }
 
+
 @inline export function payloadSize(attribute: usize): usize {
   return <usize>host16(attribute) - ATTRIBUTE_HEADER_SIZE;
 }
+
 
 @inline export function endOf(attribute: usize): usize {
   return attribute + <usize>host16(attribute);
@@ -64,7 +73,8 @@ export namespace wire {
 export function checkListEnd(at: usize, end: usize): void {
   if (at >= end) return;
   if (at + ATTRIBUTE_HEADER_SIZE > end) fault("stray_bytes", "too few bytes are left for an attribute", at);
-  else if (<usize>host16(at) < ATTRIBUTE_HEADER_SIZE) fault("bad_length", "an attribute is shorter than its header", at);
+  else if (<usize>host16(at) < ATTRIBUTE_HEADER_SIZE)
+    fault("bad_length", "an attribute is shorter than its header", at);
   else fault("bad_length", "an attribute is longer than what holds it", at);
 }
 

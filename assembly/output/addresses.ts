@@ -16,7 +16,8 @@ export function writeIpv6(at: usize): void {
     writeIpv4(at + 12);
     return;
   }
-  let gapStart = -1, gapLength = 1;
+  let gapStart = -1,
+    gapLength = 1;
   for (let group = 0, zeros = 0; group < 8; group++) {
     zeros = load<u16>(at + (group << 1)) == 0 ? zeros + 1 : 0;
     if (zeros > gapLength) {

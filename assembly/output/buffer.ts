@@ -13,22 +13,27 @@ export function clearOutput(): void {
   reserve(0);
 }
 
+
 @inline export function outputLength(): usize {
   return out.cursor - outputStart();
 }
+
 
 @inline export function reserve(size: usize): void {
   const needed = out.cursor + size + HEADROOM;
   if (needed > out.limit) out.limit = growTo(needed);
 }
 
+
 @inline export function writeByte(value: u32): void {
   store<u8>(out.cursor++, value);
 }
 
+
 @inline export function writeChar(character: string): void {
   writeByte(character.charCodeAt(0));
 }
+
 
 @inline export function writeWord(value: u32): void {
   store<u32>(out.cursor, value);
@@ -37,7 +42,9 @@ export function clearOutput(): void {
 
 /** Writes a constant, which must be ASCII. */
 export function writeAscii(text: string): void {
-  const length = <usize>text.length, source = changetype<usize>(text), target = out.cursor;
+  const length = <usize>text.length,
+    source = changetype<usize>(text),
+    target = out.cursor;
   for (let i: usize = 0; i < length; i += 8) {
     const wide = v128.load(source + (i << 1));
     v128.store(target + i, i8x16.narrow_i16x8_u(wide, wide));

@@ -4,24 +4,41 @@ import { totals } from "../capture/totals";
 import { Format, IndexFlag, Limit } from "../generated/abi";
 import { reserve, writeAscii, writeChar } from "./buffer";
 import { writeDecimal } from "./numbers";
-import { beginObject, beginRecord, beginText, endObject, endRecord, endText, isForPrograms, sink, span } from "./structure";
+import {
+  beginObject,
+  beginRecord,
+  beginText,
+  endObject,
+  endRecord,
+  endText,
+  isForPrograms,
+  sink,
+  span,
+} from "./structure";
 import { writeIsoTime } from "./time";
 import { headline, putBytes, putCount, putName, putNull, putUint } from "./values";
 
 const PATH_CAPACITY: usize = 2 * <usize>Limit.Nesting + 8;
 /** Each step of a path is a name, or 0 and a row number. */
-const PATH = memory.data(<i32>PATH_CAPACITY * 8), FAULT_PATH = memory.data(<i32>PATH_CAPACITY * 8);
-let pathLength: usize = 0, faultPathLength: usize = 0;
-let messageStart: usize = 0, messageSize: usize = 0;
-let faultCode = "", faultText = "", faultAt: usize = 0;
+const PATH = memory.data(<i32>PATH_CAPACITY * 8),
+  FAULT_PATH = memory.data(<i32>PATH_CAPACITY * 8);
+let pathLength: usize = 0,
+  faultPathLength: usize = 0;
+let messageStart: usize = 0,
+  messageSize: usize = 0;
+let faultCode = "",
+  faultText = "",
+  faultAt: usize = 0;
 
 export function enter(name: string): void {
   store<u32>(PATH + (pathLength++ << 3), changetype<u32>(name));
 }
 
+
 @inline export function enterRow(row: u32): void {
-  store<u64>(PATH + (pathLength++ << 3), <u64>row << 32);
+  store<u64>(PATH + (pathLength++ << 3), (<u64>row) << 32);
 }
+
 
 @inline export function leave(): void {
   pathLength--;
@@ -85,6 +102,7 @@ export function endMessage(): void {
     totals.malformed++;
     putFault();
   }
-  if (sink.format == Format.Index && (sink.flags & IndexFlag.WithBytes) != 0) putBytes("bytes", messageStart, messageSize);
+  if (sink.format == Format.Index && (sink.flags & IndexFlag.WithBytes) != 0)
+    putBytes("bytes", messageStart, messageSize);
   endRecord();
 }

@@ -6,19 +6,21 @@ const E8: u32 = 100000000;
 /** The eight decimal digits of a value below 10^8, one in each byte, the most significant in the lowest. */
 @inline function eightDigits(value: u32): u64 {
   const high = value / 10000;
-  const fours = <u64>high | (<u64>(value - high * 10000) << 32);
+  const fours = (<u64>high) | ((<u64>(value - high * 10000)) << 32);
   const hundreds = ((fours * 10486) >> 20) & 0x0000007f0000007f;
   const twos = hundreds | ((fours - hundreds * 100) << 16);
   const tens = ((twos * 103) >> 10) & 0x000f000f000f000f;
   return tens | ((twos - tens * 10) << 8);
 }
 
+
 @inline function storeUpToEightDigits(at: usize, value: u32): usize {
   const digits = eightDigits(value);
-  const leadingZeroBits = ctz(digits | (<u64>1 << 56)) & 56;
+  const leadingZeroBits = ctz(digits | ((<u64>1) << 56)) & 56;
   store<u64>(at, (digits | ZEROS) >> leadingZeroBits);
   return at + 8 - <usize>(leadingZeroBits >> 3);
 }
+
 
 @inline function storeEightDigits(at: usize, value: u32): usize {
   store<u64>(at, eightDigits(value) | ZEROS);
@@ -47,14 +49,14 @@ export function writeSignedDecimal(value: i64): void {
 
 /** Writes exactly `width` digits, at most eight. */
 export function writePaddedDecimal(value: u32, width: usize): void {
-  store<u64>(out.cursor, (eightDigits(value) | ZEROS) >> <u64>((8 - width) << 3));
+  store<u64>(out.cursor, (eightDigits(value) | ZEROS) >> (<u64>((8 - width) << 3)));
   out.cursor += width;
 }
 
 /** Writes at least `width` hexadecimal digits. */
 export function writeHex(value: u64, width: i32): void {
-  for (let i = max(width, <i32>(67 - clz(value | 1)) >> 2) - 1; i >= 0; i--) {
-    const digit = <u32>(value >> <u64>(i << 2)) & 15;
+  for (let i = max(width, (<i32>(67 - clz(value | 1))) >> 2) - 1; i >= 0; i--) {
+    const digit = (<u32>(value >> (<u64>(i << 2)))) & 15;
     writeByte(digit + (digit < 10 ? 48 : 87));
   }
 }

@@ -37,7 +37,8 @@ function writeControl(code: u32, escaping: Escaping): void {
 
 export function writeEscaped(at: usize, size: usize, escaping: Escaping): void {
   reserve(size * 6);
-  const end = at + size, escapesControls = escaping != Escaping.InvalidBytes;
+  const end = at + size,
+    escapesControls = escaping != Escaping.InvalidBytes;
   while (at < end) {
     const byte = <u32>load<u8>(at);
     if (byte < 0x80) {

@@ -21,17 +21,22 @@ const IS_ARRAY = memory.data(256);
 let depth: usize = 0;
 /** The tree gives each member below this depth its own line; the others share the first. */
 let headlineDepth: usize = 0;
-let origin: usize = 0, spanStart: usize = 0, spanSize: usize = 0;
-let labelStart: usize = 0, labelSize: usize = 0;
+let origin: usize = 0,
+  spanStart: usize = 0,
+  spanSize: usize = 0;
+let labelStart: usize = 0,
+  labelSize: usize = 0;
 
 /** JSON and the index are read by programs: they get every key, and numbers in place of words. */
 @inline export function isForPrograms(): bool {
   return sink.format == Format.Json || sink.format == Format.Index;
 }
 
+
 @inline function inArray(): bool {
   return load<bool>(IS_ARRAY + depth);
 }
+
 
 @inline function isOnOwnLine(): bool {
   return sink.format != Format.Line && depth > headlineDepth;
@@ -102,6 +107,7 @@ export function beginMember(key: string, tag: Tag): bool {
   if (sink.format == Format.Json) writeChar(",");
 }
 
+
 @inline function push(isArray: bool): void {
   store<bool>(IS_ARRAY + ++depth, isArray);
 }
@@ -141,6 +147,7 @@ export function beginArray(key: string): void {
 export function endArray(): void {
   close("]");
 }
+
 
 @inline function hidesTables(): bool {
   return sink.format == Format.Line || (sink.flags & IndexFlag.WithoutTables) != 0;

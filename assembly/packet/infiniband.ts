@@ -8,16 +8,27 @@ import { beginObject, endObject } from "../output/structure";
 import { putCount } from "../output/values";
 import { Carrier, keepAddresses, route } from "./route";
 
-const LOCAL_HEADER_SIZE: usize = 8, GLOBAL_HEADER_SIZE: usize = 40, TRANSPORT_HEADER_SIZE: usize = 12;
-const DATAGRAM_HEADER_SIZE: usize = 8, CRC_SIZE: usize = 4;
-const NEXT_IS_TRANSPORT: u32 = 2, NEXT_IS_GLOBAL: u32 = 3, GLOBAL_NEXT_IS_TRANSPORT: u32 = 0x1b;
-const UD_SEND: u32 = 0x64, RC_ACKNOWLEDGE: u32 = 0x11, XRC_ACKNOWLEDGE: u32 = 0xb1;
-const MANAGEMENT_QKEY: u32 = 0x80010000, FORWARD_CONGESTION: u32 = 0x80;
+const LOCAL_HEADER_SIZE: usize = 8,
+  GLOBAL_HEADER_SIZE: usize = 40,
+  TRANSPORT_HEADER_SIZE: usize = 12;
+const DATAGRAM_HEADER_SIZE: usize = 8,
+  CRC_SIZE: usize = 4;
+const NEXT_IS_TRANSPORT: u32 = 2,
+  NEXT_IS_GLOBAL: u32 = 3,
+  GLOBAL_NEXT_IS_TRANSPORT: u32 = 0x1b;
+const UD_SEND: u32 = 0x64,
+  RC_ACKNOWLEDGE: u32 = 0x11,
+  XRC_ACKNOWLEDGE: u32 = 0xb1;
+const MANAGEMENT_QKEY: u32 = 0x80010000,
+  FORWARD_CONGESTION: u32 = 0x80;
 
 /** A NAK's slot is its code; "receiver not ready" comes after those. */
-const RNR_SLOT: u32 = 32, NAK_SLOTS: u32 = 33;
-const OPCODES = memory.data(256 * 8), NAKS = memory.data(NAK_SLOTS * 8);
-let packets: u64 = 0, marked: u64 = 0;
+const RNR_SLOT: u32 = 32,
+  NAK_SLOTS: u32 = 33;
+const OPCODES = memory.data(256 * 8),
+  NAKS = memory.data(NAK_SLOTS * 8);
+let packets: u64 = 0,
+  marked: u64 = 0;
 
 export function resetTransport(): void {
   packets = marked = 0;
@@ -80,7 +91,8 @@ export function dissectLocalRoute(at: usize, size: usize): void {
   route.carrier = Carrier.InfiniBand;
   route.local = at;
   // The length counts words up to the invariant CRC, and leaves out the link's own CRC and any padding.
-  const declared = <usize>(big16(at + 4) & 0x7ff) << 2, next = <u32>load<u8>(at, 1) & 3;
+  const declared = (<usize>(big16(at + 4) & 0x7ff)) << 2,
+    next = (<u32>load<u8>(at, 1)) & 3;
   if (declared >= LOCAL_HEADER_SIZE + TRANSPORT_HEADER_SIZE) size = min(size, declared);
   if (next == NEXT_IS_GLOBAL) dissectGlobalRoute(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);
   else if (next == NEXT_IS_TRANSPORT) dissectTransport(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);

@@ -8,11 +8,22 @@ import { dissectEthernet, dissectEthertype, dissectIp } from "./network";
 import { dissectNote } from "./note";
 import { clearRoute } from "./route";
 
-const ETHERNET: u32 = 1, OLD_RAW_IP: u32 = 12, RAW_IP: u32 = 101, LINUX_COOKED: u32 = 113, ERF: u32 = 197;
-const RAW_IPV4: u32 = 228, RAW_IPV6: u32 = 229, INFINIBAND: u32 = 247, EXPORTED_PDU: u32 = 252, NETLINK: u32 = 253;
+const ETHERNET: u32 = 1,
+  OLD_RAW_IP: u32 = 12,
+  RAW_IP: u32 = 101,
+  LINUX_COOKED: u32 = 113,
+  ERF: u32 = 197;
+const RAW_IPV4: u32 = 228,
+  RAW_IPV6: u32 = 229,
+  INFINIBAND: u32 = 247,
+  EXPORTED_PDU: u32 = 252,
+  NETLINK: u32 = 253;
 const LINUX_COOKED_V2: u32 = 276;
 const HARDWARE_NETLINK: u32 = 824;
-const ERF_HEADER_SIZE: usize = 16, ERF_ETHERNET: u32 = 2, ERF_INFINIBAND: u32 = 21, ERF_MORE: u32 = 0x80;
+const ERF_HEADER_SIZE: usize = 16,
+  ERF_ETHERNET: u32 = 2,
+  ERF_INFINIBAND: u32 = 21,
+  ERF_MORE: u32 = 0x80;
 
 function dissectCooked(hardware: u32, protocol: u32, at: usize, size: usize): void {
   if (hardware == HARDWARE_NETLINK) dissectNetlink(protocol, at, size);
@@ -22,7 +33,8 @@ function dissectCooked(hardware: u32, protocol: u32, at: usize, size: usize): vo
 /** The record's own length is not read: ibdump's can exceed what it wrote. */
 function dissectErf(at: usize, size: usize): void {
   if (size < ERF_HEADER_SIZE) return;
-  const type = <u32>load<u8>(at, 8) & ~ERF_MORE, wireSize = <usize>big16(at + 14);
+  const type = (<u32>load<u8>(at, 8)) & ~ERF_MORE,
+    wireSize = <usize>big16(at + 14);
   let offset = ERF_HEADER_SIZE;
   for (let flags = <u32>load<u8>(at, 8); flags & ERF_MORE; offset += 8) {
     if (offset + 8 > size) return;

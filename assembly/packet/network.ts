@@ -3,10 +3,19 @@ import { big16 } from "../bytes";
 import { dissectGlobalRoute, dissectTransport } from "./infiniband";
 import { Carrier, route } from "./route";
 
-const IPV4: u32 = 0x0800, IPV6: u32 = 0x86dd, ROCE_V1: u32 = 0x8915;
-const VLAN: u32 = 0x8100, PROVIDER_VLAN: u32 = 0x88a8, OLD_PROVIDER_VLAN: u32 = 0x9100;
-const HOP_BY_HOP: u32 = 0, UDP: u32 = 17, ROUTING: u32 = 43, FRAGMENT: u32 = 44, DESTINATION_OPTIONS: u32 = 60;
-const ROCE_PORT: u32 = 4791, CONGESTION_EXPERIENCED: u32 = 3;
+const IPV4: u32 = 0x0800,
+  IPV6: u32 = 0x86dd,
+  ROCE_V1: u32 = 0x8915;
+const VLAN: u32 = 0x8100,
+  PROVIDER_VLAN: u32 = 0x88a8,
+  OLD_PROVIDER_VLAN: u32 = 0x9100;
+const HOP_BY_HOP: u32 = 0,
+  UDP: u32 = 17,
+  ROUTING: u32 = 43,
+  FRAGMENT: u32 = 44,
+  DESTINATION_OPTIONS: u32 = 60;
+const ROCE_PORT: u32 = 4791,
+  CONGESTION_EXPERIENCED: u32 = 3;
 
 function dissectUdp(at: usize, size: usize): void {
   if (size < 8 || big16(at + 2) != ROCE_PORT) return;
@@ -17,7 +26,7 @@ function dissectUdp(at: usize, size: usize): void {
 }
 
 function dissectIpv4(at: usize, size: usize): void {
-  const headerSize = <usize>(load<u8>(at) & 15) << 2;
+  const headerSize = (<usize>(load<u8>(at) & 15)) << 2;
   if (headerSize < 20 || size < headerSize || load<u8>(at, 9) != UDP) return;
   // Only the first fragment has the UDP header.
   if (big16(at + 6) & 0x1fff) return;
@@ -29,7 +38,8 @@ function dissectIpv4(at: usize, size: usize): void {
 
 function dissectIpv6(at: usize, size: usize): void {
   if (size < 40) return;
-  let next = <u32>load<u8>(at, 6), offset: usize = 40;
+  let next = <u32>load<u8>(at, 6),
+    offset: usize = 40;
   while (next == HOP_BY_HOP || next == ROUTING || next == DESTINATION_OPTIONS || next == FRAGMENT) {
     if (offset + 8 > size || (next == FRAGMENT && big16(at + offset + 2) >> 3 != 0)) return;
     const length: usize = next == FRAGMENT ? 8 : (<usize>load<u8>(at + offset, 1) + 1) << 3;

@@ -10,7 +10,7 @@ import { putBytes, putCount, putName } from "../output/values";
 export function dissectNote(at: usize, size: usize): void {
   const end = at + size;
   // Tags name the dissector; tag 0 ends them.
-  for (let tag: u32 = 1; tag != 0; ) {
+  for (let tag: u32 = 1; tag != 0;) {
     if (at + 4 > end) return;
     tag = big16(at);
     at += 4 + big16(at + 2);

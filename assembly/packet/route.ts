@@ -6,7 +6,12 @@ import { writeDecimal } from "../output/numbers";
 import { BARE, beginText, endText, isForPrograms } from "../output/structure";
 import { headline, putName, putUint } from "../output/values";
 
-export const enum Carrier { None, InfiniBand, RoceV1, RoceV2 }
+export const enum Carrier {
+  None,
+  InfiniBand,
+  RoceV1,
+  RoceV2,
+}
 
 /** Most packets are only counted, so this points into the headers and nothing is copied. */
 export namespace route {
@@ -21,6 +26,7 @@ export namespace route {
   export let psn: u32 = 0;
 }
 
+
 @inline export function clearRoute(): void {
   route.carrier = Carrier.None;
   route.local = route.globalSize = 0;
@@ -30,8 +36,10 @@ export namespace route {
 
 /** An address that outlives its packet: 16 bytes of IP address or GID, their count, and the LID. */
 export const ADDRESS_SIZE: usize = 24;
-const COUNT_OFFSET: usize = 16, LID_OFFSET: usize = 20;
-export const SOURCE = memory.data(<i32>ADDRESS_SIZE, 8), DESTINATION = memory.data(<i32>ADDRESS_SIZE, 8);
+const COUNT_OFFSET: usize = 16,
+  LID_OFFSET: usize = 20;
+export const SOURCE = memory.data(<i32>ADDRESS_SIZE, 8),
+  DESTINATION = memory.data(<i32>ADDRESS_SIZE, 8);
 
 function keepAddress(address: usize, global: usize, lidOffset: usize): void {
   memory.fill(address, 0, ADDRESS_SIZE);
@@ -79,7 +87,10 @@ export function putRoute(): void {
   putAddress(headline("destination"), DESTINATION);
   if (route.vlan >= 0) putUint("vlan", route.vlan);
   if (!isForPrograms()) return;
-  putName("carrier", route.carrier == Carrier.RoceV2 ? "roce_v2" : route.carrier == Carrier.RoceV1 ? "roce_v1" : "infiniband");
+  putName(
+    "carrier",
+    route.carrier == Carrier.RoceV2 ? "roce_v2" : route.carrier == Carrier.RoceV1 ? "roce_v1" : "infiniband",
+  );
   if (!route.local) return;
   putUint("source_lid", load<u32>(SOURCE, LID_OFFSET));
   putUint("destination_lid", load<u32>(DESTINATION, LID_OFFSET));
