@@ -1,17 +1,16 @@
 import { checkHealth } from "../../src/analysis/health/check.ts";
 import { parseExpectedPorts, parseExpectedRate } from "../../src/analysis/health/expectations.ts";
-import type { Status } from "../../src/analysis/health/finding.ts";
 import { formatReport, reportToJson } from "../../src/ui/health/report-text.ts";
 import { formatThresholds, parseThresholds } from "../../src/analysis/health/threshold-file.ts";
 import { DEFAULT_THRESHOLDS, type Threshold } from "../../src/analysis/health/thresholds.ts";
 import { parseDuration } from "../../src/base/time.ts";
 import { type Invocation, usageError } from "../command.ts";
-import { ClosedPipe, type Io } from "../io.ts";
+import type { Io } from "../io.ts";
 import { withSource } from "../source.ts";
 import { readTextInput } from "../text-input.ts";
+import { printVerdict } from "../verdict.ts";
 import { chosenDevices, refuseArguments } from "../watching.ts";
 
-const EXIT_CODES: Readonly<Record<Status, number>> = { ok: 0, warning: 1, critical: 2, unknown: 3 };
 const LARGEST_FILE = 1 << 20;
 
 async function readThresholds(io: Io, path: string): Promise<Threshold[]> {
@@ -40,12 +39,7 @@ export async function run(invocation: Invocation): Promise<number> {
   return await withSource(invocation, "start", async (source) => {
     const wants = await chosenDevices(source, options);
     const report = await checkHealth(source, { ...settings, wants, signal: io.interruption() });
-    try {
-      io.stdout.write(options.has("json") ? reportToJson(report, options.has("pretty") ? 2 : 0) : formatReport(report));
-    } catch (error) {
-      // `check | head -1` must not turn a critical verdict into success.
-      if (!(error instanceof ClosedPipe)) throw error;
-    }
-    return EXIT_CODES[report.status];
+    const indent = options.has("pretty") ? 2 : 0;
+    return printVerdict(io, report.status, options.has("json") ? reportToJson(report, indent) : formatReport(report));
   });
 }

@@ -66,3 +66,8 @@ export function formatTime(milliseconds: number): string {
     String(microseconds - seconds * 1e6).padStart(6, "0")
   }Z`;
 }
+
+/** Milliseconds since 1970 as ISO 8601 to the second, a form that `--at` takes. */
+export function formatToSecond(milliseconds: number): string {
+  return `${new Date(milliseconds).toISOString().slice(0, 19)}Z`;
+}
