@@ -6,11 +6,20 @@ import { inRoot, writeGenerated } from "./files.ts";
 import { generateAbi } from "./generators/abi.ts";
 import { generateMad } from "./generators/mad.ts";
 import { generateNldev } from "./generators/nldev.ts";
+import { generatePacket } from "./generators/packet.ts";
 
 const WASM = "dist/rdmamon.wasm";
 
+/** Each returns the text of the files that it makes, by path. */
+const GENERATORS: readonly (() => Record<string, string>)[] = [
+  generateAbi,
+  generateNldev,
+  generateMad,
+  generatePacket,
+];
+
 export async function build(): Promise<void> {
-  for (const [path, source] of Object.entries({ ...generateAbi(), ...generateNldev(), ...generateMad() })) {
+  for (const [path, source] of GENERATORS.flatMap((generate) => Object.entries(generate()))) {
     writeGenerated(path, source);
   }
   const { error, stderr } = await asc.main([

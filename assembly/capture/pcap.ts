@@ -1,12 +1,10 @@
 // The classic pcap format (draft-ietf-opsawg-pcap), and the variant with 24-byte record headers.
 import { ordered32 } from "../bytes";
 import { Limit, Status } from "../generated/abi";
+import { FileMagic } from "../generated/packet";
 import { dissectPacket } from "../packet/link";
 import { packet, setPacketTime } from "./packet";
 
-const MICROSECOND_MAGIC: u32 = 0xa1b2c3d4,
-  NANOSECOND_MAGIC: u32 = 0xa1b23c4d,
-  MODIFIED_MAGIC: u32 = 0xa1b2cd34;
 const FILE_HEADER_SIZE: usize = 24;
 
 let bigEndian = false,
@@ -15,7 +13,7 @@ let recordHeaderSize: usize = 0;
 let linkType: u32 = 0;
 
 function isMagic(word: u32): bool {
-  return word == MICROSECOND_MAGIC || word == NANOSECOND_MAGIC || word == MODIFIED_MAGIC;
+  return word == FileMagic.PcapMicroseconds || word == FileMagic.PcapNanoseconds || word == FileMagic.PcapModified;
 }
 
 export function isPcap(at: usize): bool {
@@ -26,8 +24,8 @@ export function readPcapHeader(at: usize, available: usize): i32 {
   if (available < FILE_HEADER_SIZE) return 0;
   bigEndian = !isMagic(load<u32>(at));
   const magic = ordered32(at, bigEndian);
-  inNanoseconds = magic == NANOSECOND_MAGIC;
-  recordHeaderSize = magic == MODIFIED_MAGIC ? 24 : 16;
+  inNanoseconds = magic == FileMagic.PcapNanoseconds;
+  recordHeaderSize = magic == FileMagic.PcapModified ? 24 : 16;
   // The upper half describes the frame check sequence.
   linkType = ordered32(at + 20, bigEndian) & 0xffff;
   return <i32>FILE_HEADER_SIZE;

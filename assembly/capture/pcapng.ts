@@ -1,17 +1,10 @@
 // The pcapng format (draft-ietf-opsawg-pcapng).
 import { align4, ordered16, ordered32, ordered64 } from "../bytes";
 import { Limit, Status } from "../generated/abi";
+import { BlockOption, BlockType, FileMagic } from "../generated/packet";
 import { dissectPacket } from "../packet/link";
 import { NANOSECONDS_PER_SECOND, packet, setPacketTime } from "./packet";
 
-const SECTION_HEADER: u32 = 0x0a0d0d0a,
-  BYTE_ORDER_MAGIC: u32 = 0x1a2b3c4d;
-const INTERFACE_DESCRIPTION: u32 = 1,
-  OBSOLETE_PACKET: u32 = 2,
-  SIMPLE_PACKET: u32 = 3,
-  ENHANCED_PACKET: u32 = 6;
-const OPTION_RESOLUTION: u32 = 9,
-  OPTION_OFFSET: u32 = 14;
 /** The type, and the length at each end. */
 const BLOCK_OVERHEAD: usize = 12;
 
@@ -34,7 +27,7 @@ let bigEndian = false;
 }
 
 export function isPcapng(at: usize): bool {
-  return load<u32>(at) == SECTION_HEADER;
+  return load<u32>(at) == BlockType.SectionHeader;
 }
 
 function readSection(body: usize, size: usize): i32 {
@@ -54,10 +47,10 @@ function readInterface(body: usize, size: usize): i32 {
   for (let at = body + 8, end = body + size; at + 4 <= end;) {
     const code = ordered16(at, bigEndian),
       length = <usize>ordered16(at + 2, bigEndian);
-    if (code == 0) break;
+    if (code == BlockOption.End) break;
     if (at + 4 + length > end) return Status.BadBlockLength;
-    if (code == OPTION_RESOLUTION && length == 1) described.resolution = load<u8>(at, 4);
-    if (code == OPTION_OFFSET && length == 8) described.offsetSeconds = ordered64(at + 4, bigEndian);
+    if (code == BlockOption.TimeResolution && length == 1) described.resolution = load<u8>(at, 4);
+    if (code == BlockOption.TimeOffset && length == 8) described.offsetSeconds = ordered64(at + 4, bigEndian);
     at += 4 + align4(length);
   }
   return 0;
@@ -121,8 +114,8 @@ export function readPcapngBlock(at: usize, available: usize): i32 {
   if (available < BLOCK_OVERHEAD) return 0;
   if (isPcapng(at)) {
     const magic = load<u32>(at, 8);
-    if (magic != BYTE_ORDER_MAGIC && bswap(magic) != BYTE_ORDER_MAGIC) return Status.BadSection;
-    bigEndian = magic != BYTE_ORDER_MAGIC;
+    if (magic != FileMagic.PcapngByteOrder && bswap(magic) != FileMagic.PcapngByteOrder) return Status.BadSection;
+    bigEndian = magic != FileMagic.PcapngByteOrder;
   }
   const length = <usize>ordered32(at + 4, bigEndian);
   if (length > <usize>Limit.Record) return Status.TooLarge;
@@ -134,9 +127,9 @@ export function readPcapngBlock(at: usize, available: usize): i32 {
     body = at + 8,
     size = length - BLOCK_OVERHEAD;
   let status = 0;
-  if (type == ENHANCED_PACKET || type == OBSOLETE_PACKET) status = readTimedPacket(body, size, type == OBSOLETE_PACKET);
-  else if (type == SIMPLE_PACKET) status = readSimplePacket(body, size);
-  else if (type == INTERFACE_DESCRIPTION) status = readInterface(body, size);
-  else if (type == SECTION_HEADER) status = readSection(body, size);
+  if (type == BlockType.EnhancedPacket || type == BlockType.ObsoletePacket) status = readTimedPacket(body, size, type == BlockType.ObsoletePacket);
+  else if (type == BlockType.SimplePacket) status = readSimplePacket(body, size);
+  else if (type == BlockType.InterfaceDescription) status = readInterface(body, size);
+  else if (type == BlockType.SectionHeader) status = readSection(body, size);
   return status < 0 ? status : <i32>length;
 }

@@ -3,6 +3,7 @@ import { big16, big32 } from "../bytes";
 import { packet } from "../capture/packet";
 import { putTally, tally } from "../capture/totals";
 import { MAD_SIZE } from "../generated/mad";
+import { IpProtocol, LinkNextHeader, Management, NakCode, Opcode, SyndromeKind } from "../generated/packet";
 import { dissectMad } from "../mad/message";
 import { beginObject, endObject } from "../output/structure";
 import { putCount } from "../output/values";
@@ -13,18 +14,9 @@ const LOCAL_HEADER_SIZE: usize = 8,
   TRANSPORT_HEADER_SIZE: usize = 12;
 const DATAGRAM_HEADER_SIZE: usize = 8,
   CRC_SIZE: usize = 4;
-const NEXT_IS_TRANSPORT: u32 = 2,
-  NEXT_IS_GLOBAL: u32 = 3,
-  GLOBAL_NEXT_IS_TRANSPORT: u32 = 0x1b;
-const UD_SEND: u32 = 0x64,
-  RC_ACKNOWLEDGE: u32 = 0x11,
-  XRC_ACKNOWLEDGE: u32 = 0xb1;
-const MANAGEMENT_QKEY: u32 = 0x80010000,
-  FORWARD_CONGESTION: u32 = 0x80;
+const FORWARD_CONGESTION: u32 = 0x80;
 
-/** A NAK's slot is its code; "receiver not ready" comes after those. */
-const RNR_SLOT: u32 = 32,
-  NAK_SLOTS: u32 = 33;
+const NAK_SLOTS: u32 = NakCode.NotReady + 1;
 const OPCODES = memory.data(256 * 8),
   NAKS = memory.data(NAK_SLOTS * 8);
 let packets: u64 = 0,
@@ -47,14 +39,14 @@ export function putTransportTotals(): void {
 
 function countAcknowledgement(syndrome: u32): void {
   const kind = (syndrome >> 5) & 3;
-  if (kind == 1) tally(NAKS, RNR_SLOT);
-  else if (kind == 3) tally(NAKS, syndrome & 31);
+  if (kind == SyndromeKind.NotReady) tally(NAKS, NakCode.NotReady);
+  else if (kind == SyndromeKind.Nak) tally(NAKS, syndrome & 31);
 }
 
 /** A MAD goes to QP 0 or 1, or after a redirection to any QP with the management Q_Key. */
 function isMad(at: usize, size: usize): bool {
-  if ((big32(at + 4) & 0xffffff) <= 1) return true;
-  return size >= TRANSPORT_HEADER_SIZE + 4 && big32(at + TRANSPORT_HEADER_SIZE) == MANAGEMENT_QKEY;
+  if ((big32(at + 4) & 0xffffff) <= <u32>Management.Qp) return true;
+  return size >= TRANSPORT_HEADER_SIZE + 4 && big32(at + TRANSPORT_HEADER_SIZE) == Management.QKey;
 }
 
 function dissectDatagram(at: usize, size: usize): void {
@@ -72,15 +64,15 @@ export function dissectTransport(at: usize, size: usize): void {
   const opcode = <u32>load<u8>(at);
   packets++;
   if (route.isCongested || (load<u8>(at, 4) & FORWARD_CONGESTION) != 0) marked++;
-  if (opcode == UD_SEND && isMad(at, size)) return dissectDatagram(at, size);
+  if (opcode == Opcode.UdSendOnly && isMad(at, size)) return dissectDatagram(at, size);
   tally(OPCODES, opcode);
-  if ((opcode == RC_ACKNOWLEDGE || opcode == XRC_ACKNOWLEDGE) && size > TRANSPORT_HEADER_SIZE) {
+  if ((opcode == Opcode.RcAcknowledge || opcode == Opcode.XrcAcknowledge) && size > TRANSPORT_HEADER_SIZE) {
     countAcknowledgement(load<u8>(at + TRANSPORT_HEADER_SIZE));
   }
 }
 
 export function dissectGlobalRoute(at: usize, size: usize): void {
-  if (size < GLOBAL_HEADER_SIZE || load<u8>(at, 6) != GLOBAL_NEXT_IS_TRANSPORT) return;
+  if (size < GLOBAL_HEADER_SIZE || load<u8>(at, 6) != IpProtocol.InfiniBandTransport) return;
   route.global = at + 8;
   route.globalSize = 16;
   dissectTransport(at + GLOBAL_HEADER_SIZE, size - GLOBAL_HEADER_SIZE);
@@ -94,6 +86,6 @@ export function dissectLocalRoute(at: usize, size: usize): void {
   const declared = (<usize>(big16(at + 4) & 0x7ff)) << 2,
     next = (<u32>load<u8>(at, 1)) & 3;
   if (declared >= LOCAL_HEADER_SIZE + TRANSPORT_HEADER_SIZE) size = min(size, declared);
-  if (next == NEXT_IS_GLOBAL) dissectGlobalRoute(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);
-  else if (next == NEXT_IS_TRANSPORT) dissectTransport(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);
+  if (next == LinkNextHeader.GlobalRoute) dissectGlobalRoute(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);
+  else if (next == LinkNextHeader.Transport) dissectTransport(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);
 }

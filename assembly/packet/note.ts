@@ -3,14 +3,15 @@ import { big16, startsWith } from "../bytes";
 import { packet } from "../capture/packet";
 import { totals } from "../capture/totals";
 import { Format, IndexFlag } from "../generated/abi";
+import { PduTag } from "../generated/packet";
 import { putTime } from "../output/message";
 import { beginRecord, endRecord, sink } from "../output/structure";
 import { putBytes, putCount, putName } from "../output/values";
 
 export function dissectNote(at: usize, size: usize): void {
   const end = at + size;
-  // Tags name the dissector; tag 0 ends them.
-  for (let tag: u32 = 1; tag != 0;) {
+  // A list of tags, which names the dissector, comes before the JSON.
+  for (let tag: u32 = 1; tag != PduTag.End;) {
     if (at + 4 > end) return;
     tag = big16(at);
     at += 4 + big16(at + 2);

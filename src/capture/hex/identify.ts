@@ -3,14 +3,16 @@ import { type Loose, LooseDecoder } from "../../protocol/core/loose-decoder.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import { Format } from "../../protocol/schema/abi.ts";
 import { MAD_SIZE } from "../../protocol/schema/mad.ts";
+import { HardwareType, LinkType } from "../../protocol/schema/packet.ts";
 import { toHex } from "../../base/text/escape.ts";
 import { plural } from "../../base/text/plural.ts";
 
-const NETLINK_HEADER_SIZE = 16, LARGEST_NETLINK_MESSAGE = 65536, HARDWARE_NETLINK = 824;
+const NETLINK_HEADER_SIZE = 16;
+const LARGEST_NETLINK_MESSAGE = 65536;
 /** `ib_user_mad` with and without a P_Key index, as in the "send buf" of `perfquery -dd`. */
 const UMAD_HEADER_SIZES = [64, 56];
-/** Ethernet, Linux cooked v1 (which netlink's header equals) and v2, raw IP, ERF and InfiniBand. */
-const LINK_TYPES = [1, 113, 276, 101, 197, 247];
+/** In the order in which they are tried. Netlink's header equals that of Linux cooked v1. */
+const LINK_TYPES = [LinkType.Ethernet, LinkType.LinuxCooked, LinkType.LinuxCookedV2, LinkType.RawIp, LinkType.Erf, LinkType.InfiniBand];
 
 /** A version, a class and a method, which as a netlink length would be 16 MiB or more in either byte order. */
 function startsLikeMad([version, madClass, , method]: Uint8Array): boolean {
@@ -30,8 +32,8 @@ function startsLikeNetlink(bytes: Uint8Array, longest: number): boolean {
 
 function asPacket(bytes: Uint8Array): Loose | undefined {
   const probe = new LooseDecoder(Format.Line);
-  const isCookedNetlink = (bytes[2] << 8 | bytes[3]) === HARDWARE_NETLINK;
-  return (isCookedNetlink ? [113] : LINK_TYPES).map((kind) => ({ kind, bytes }))
+  const isCookedNetlink = (bytes[2] << 8 | bytes[3]) === HardwareType.Netlink;
+  return (isCookedNetlink ? [LinkType.LinuxCooked] : LINK_TYPES).map((kind) => ({ kind, bytes }))
     .find((packet) => probe.render(packet).length > 0);
 }
 

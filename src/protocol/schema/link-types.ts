@@ -1,24 +1,26 @@
+import { LinkType } from "./packet.ts";
+
 /** Names for the link types that people are likely to bring (https://www.tcpdump.org/linktypes.html). */
 export const LINK_TYPE_NAMES: Readonly<Record<number, string>> = {
   0: "BSD loopback",
-  1: "Ethernet",
+  [LinkType.Ethernet]: "Ethernet",
   9: "PPP",
-  12: "raw IP",
-  101: "raw IP",
+  [LinkType.OldRawIp]: "raw IP",
+  [LinkType.RawIp]: "raw IP",
   105: "Wi-Fi",
-  113: "Linux cooked v1",
+  [LinkType.LinuxCooked]: "Linux cooked v1",
   127: "Wi-Fi with radiotap",
-  197: "ERF",
+  [LinkType.Erf]: "ERF",
   220: "USB",
   227: "CAN",
-  228: "raw IPv4",
-  229: "raw IPv6",
+  [LinkType.RawIpv4]: "raw IPv4",
+  [LinkType.RawIpv6]: "raw IPv6",
   239: "NFLOG",
   242: "IP over InfiniBand",
-  247: "InfiniBand",
-  252: "exported PDU",
-  253: "netlink",
-  276: "Linux cooked v2",
+  [LinkType.InfiniBand]: "InfiniBand",
+  [LinkType.ExportedPdu]: "exported PDU",
+  [LinkType.Netlink]: "netlink",
+  [LinkType.LinuxCookedV2]: "Linux cooked v2",
 };
 
 export const NETLINK_FAMILY_NAMES: Readonly<Record<number, string>> = {

@@ -3,6 +3,22 @@
 /** MADs other than subnet management's go to QP 1 with this Q_Key. */
 export const MANAGEMENT_QP = 1, MANAGEMENT_QKEY = 0x80010000;
 
+/** The opcodes that the core tells apart. */
+export const Opcode = { RcAcknowledge: 0x11, UdSendOnly: 0x64, XrcAcknowledge: 0xb1 } as const;
+
+/** Bits 6 and 5 of an acknowledgement's syndrome. */
+export const SyndromeKind = { Ack: 0, NotReady: 1, Nak: 3 } as const;
+
+/** The low five bits of a NAK's syndrome. `NotReady` is no such code: the core counts RNR NAKs under it. */
+export const NakCode = {
+  Sequence: 0,
+  InvalidRequest: 1,
+  RemoteAccess: 2,
+  RemoteOperation: 3,
+  InvalidRdRequest: 4,
+  NotReady: 32,
+} as const;
+
 /** By an opcode's upper three bits. */
 const SERVICES = ["RC", "UC", "RD", "UD", undefined, "XRC"];
 
@@ -45,12 +61,12 @@ export function opcodeName(opcode: number): string {
 }
 
 const NAKS: Readonly<Record<number, string>> = {
-  0: "PSN_SEQUENCE_ERROR",
-  1: "INVALID_REQUEST",
-  2: "REMOTE_ACCESS_ERROR",
-  3: "REMOTE_OPERATIONAL_ERROR",
-  4: "INVALID_RD_REQUEST",
-  32: "RECEIVER_NOT_READY",
+  [NakCode.Sequence]: "PSN_SEQUENCE_ERROR",
+  [NakCode.InvalidRequest]: "INVALID_REQUEST",
+  [NakCode.RemoteAccess]: "REMOTE_ACCESS_ERROR",
+  [NakCode.RemoteOperation]: "REMOTE_OPERATIONAL_ERROR",
+  [NakCode.InvalidRdRequest]: "INVALID_RD_REQUEST",
+  [NakCode.NotReady]: "RECEIVER_NOT_READY",
 };
 
 /** `code` is a NAK's own, or the 32 under which the core counts RNR NAKs. */
