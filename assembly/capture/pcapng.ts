@@ -127,7 +127,8 @@ export function readPcapngBlock(at: usize, available: usize): i32 {
     body = at + 8,
     size = length - BLOCK_OVERHEAD;
   let status = 0;
-  if (type == BlockType.EnhancedPacket || type == BlockType.ObsoletePacket) status = readTimedPacket(body, size, type == BlockType.ObsoletePacket);
+  if (type == BlockType.EnhancedPacket || type == BlockType.ObsoletePacket)
+    status = readTimedPacket(body, size, type == BlockType.ObsoletePacket);
   else if (type == BlockType.SimplePacket) status = readSimplePacket(body, size);
   else if (type == BlockType.InterfaceDescription) status = readInterface(body, size);
   else if (type == BlockType.SectionHeader) status = readSection(body, size);

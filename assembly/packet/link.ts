@@ -47,7 +47,12 @@ export function dissectPacket(linkType: u32, at: usize, size: usize): void {
     if (size >= 16) dissectCooked(big16(at + 2), big16(at + 14), at + 16, size - 16);
   } else if (linkType == LinkType.LinuxCookedV2) {
     if (size >= 20) dissectCooked(big16(at + 8), big16(at), at + 20, size - 20);
-  } else if (linkType == LinkType.RawIp || linkType == LinkType.OldRawIp || linkType == LinkType.RawIpv4 || linkType == LinkType.RawIpv6) {
+  } else if (
+    linkType == LinkType.RawIp ||
+    linkType == LinkType.OldRawIp ||
+    linkType == LinkType.RawIpv4 ||
+    linkType == LinkType.RawIpv6
+  ) {
     dissectIp(at, size);
   } else if (linkType == LinkType.Erf) {
     dissectErf(at, size);

@@ -27,7 +27,12 @@ function dissectIpv6(at: usize, size: usize): void {
   if (size < 40) return;
   let next = <u32>load<u8>(at, 6),
     offset: usize = 40;
-  while (next == IpProtocol.HopByHop || next == IpProtocol.Routing || next == IpProtocol.DestinationOptions || next == IpProtocol.Fragment) {
+  while (
+    next == IpProtocol.HopByHop ||
+    next == IpProtocol.Routing ||
+    next == IpProtocol.DestinationOptions ||
+    next == IpProtocol.Fragment
+  ) {
     if (offset + 8 > size || (next == IpProtocol.Fragment && big16(at + offset + 2) >> 3 != 0)) return;
     const length: usize = next == IpProtocol.Fragment ? 8 : (<usize>load<u8>(at + offset, 1) + 1) << 3;
     next = load<u8>(at + offset);
@@ -49,7 +54,11 @@ export function dissectIp(at: usize, size: usize): void {
 
 /** Dissects what follows an ethertype. Of several VLAN tags the innermost is reported. */
 export function dissectEthertype(type: u32, at: usize, size: usize): void {
-  for (; type == Ethertype.Vlan || type == Ethertype.ProviderVlan || type == Ethertype.OldProviderVlan; at += 4, size -= 4) {
+  for (
+    ;
+    type == Ethertype.Vlan || type == Ethertype.ProviderVlan || type == Ethertype.OldProviderVlan;
+    at += 4, size -= 4
+  ) {
     if (size < 4) return;
     route.vlan = big16(at) & 0xfff;
     type = big16(at + 2);

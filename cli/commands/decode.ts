@@ -1,10 +1,12 @@
-import { readCapture } from "../../src/capture/read.ts";
-import { CaptureDecoder, type MessageFilter, type Totals } from "../../src/protocol/core/capture-decoder.ts";
+import type { MessageFilter, Totals } from "../../src/protocol/core/capture-decoder.ts";
 import { Format } from "../../src/protocol/schema/abi.ts";
+import { remarksAfter, writeMessages } from "../../src/ui/decode/messages.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
 import { openInput } from "../input.ts";
 import { type Io, remark } from "../io.ts";
 import { withProgress } from "../progress.ts";
+
+const CAPTURE_OPTIONS = ["summary", "command", "device", "since", "until"];
 
 function formatOf(options: Options): number {
   if (options.has("tree") && (options.has("json") || options.has("summary"))) {
@@ -23,30 +25,35 @@ async function filterOf(options: Options): Promise<MessageFilter | undefined> {
   });
 }
 
-async function remarkOn(io: Io, totals: Totals): Promise<void> {
-  const holdsRdma = totals.mads.count > 0 || totals.families.some(({ id }) => id === 20);
-  if (holdsRdma && totals.shown > 0 && totals.malformed === 0 && totals.mads.unanswered === 0) return;
-  for (const text of (await import("../../src/capture/remarks.ts")).remarksOn(totals)) remark(io, text);
+async function decodeHex(io: Io, options: Options, words: string[], format: number): Promise<Totals> {
+  const misplaced = CAPTURE_OPTIONS.find((name) => options.has(name));
+  if (misplaced) throw usageError(`--${misplaced} is for captures, and does not go with --hex.`);
+  const [{ writeHexDump }, { readTextInput }, { existsSync }] = await Promise.all([
+    import("../../src/ui/decode/hex.ts"),
+    import("../text-input.ts"),
+    import("node:fs"),
+  ]);
+  const files = { exists: existsSync, read: readTextInput.bind(undefined, io) };
+  return await writeHexDump(words, files, format, (text) => io.stdout.write(text));
 }
 
-export async function run({ io, options, args, rest = [] }: Invocation): Promise<void> {
-  const format = formatOf(options), [path, ...others] = [...args, ...rest];
-  if (options.has("hex")) {
-    const { decodeHex } = await import("./decode-hex.ts");
-    return remarkOn(io, await decodeHex(io, options, [...args, ...rest], format));
-  }
+async function decodeFile(io: Io, options: Options, [path, ...others]: string[], format: number): Promise<Totals> {
   if (path === undefined || others.length > 0) {
     throw usageError("`decode` takes one FILE, or - for standard input. See `rdmamon decode --help`.");
   }
   const filter = await filterOf(options);
   const input = openInput(io, path);
-  // Messages on the same terminal show the progress themselves.
-  const chunks = options.has("summary") || !io.stdout.isTerminal() ? withProgress(io, path, input) : input;
+  const write = (text: string | Uint8Array): void => io.stdout.write(text);
   if (options.has("summary")) {
-    const { printSummary } = await import("./decode-summary.ts");
-    return remarkOn(io, await printSummary(io, chunks, filter, format === Format.Json));
+    const { writeSummary } = await import("../../src/ui/decode/summary.ts");
+    return await writeSummary(withProgress(io, path, input), filter, format === Format.Json, write);
   }
-  const decoder = new CaptureDecoder(format, 0, filter);
-  for await (const text of readCapture(chunks, decoder, () => decoder.output())) io.stdout.write(text);
-  await remarkOn(io, decoder.totals());
+  // Messages on the same terminal show the progress themselves.
+  return await writeMessages(io.stdout.isTerminal() ? input : withProgress(io, path, input), filter, format, write);
+}
+
+export async function run({ io, options, args, rest = [] }: Invocation): Promise<void> {
+  const decode = options.has("hex") ? decodeHex : decodeFile;
+  const totals = await decode(io, options, [...args, ...rest], formatOf(options));
+  for (const text of await remarksAfter(totals)) remark(io, text);
 }

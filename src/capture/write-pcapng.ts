@@ -1,7 +1,17 @@
 // The blocks of the pcapng files that rdmamon writes: one interface for netlink, one for notes, and maybe one for MADs.
 import { concat } from "./chunks.ts";
 import { NETLINK_RDMA } from "../protocol/schema/netlink.ts";
-import { BlockOption, BlockType, CookedPacketType, ErfFlag, ErfType, FileMagic, HardwareType, LinkType, PduTag } from "../protocol/schema/packet.ts";
+import {
+  BlockOption,
+  BlockType,
+  CookedPacketType,
+  ErfFlag,
+  ErfType,
+  FileMagic,
+  HardwareType,
+  LinkType,
+  PduTag,
+} from "../protocol/schema/packet.ts";
 
 /** The version of the notes in a recording, which docs/captures.md describes. */
 export const FORMAT_VERSION = 1;
@@ -28,7 +38,11 @@ function onlyOption(code: number, ascii: string): Uint8Array {
 
 export function fileHeader(): Uint8Array {
   return concat([
-    block(BlockType.SectionHeader, [FileMagic.PcapngByteOrder, 1, -1, -1], onlyOption(BlockOption.Application, "rdmamon")),
+    block(
+      BlockType.SectionHeader,
+      [FileMagic.PcapngByteOrder, 1, -1, -1],
+      onlyOption(BlockOption.Application, "rdmamon"),
+    ),
     block(BlockType.InterfaceDescription, [LinkType.Netlink, 0], onlyOption(BlockOption.InterfaceName, "nlrdma")),
     block(BlockType.InterfaceDescription, [LinkType.ExportedPdu, 0], onlyOption(BlockOption.InterfaceName, "notes")),
   ]);
@@ -45,7 +59,9 @@ export function netlinkPacket(milliseconds: number | undefined, toKernel: boolea
   view.setUint16(0, toKernel ? CookedPacketType.ToKernel : CookedPacketType.ToUser);
   view.setUint16(2, HardwareType.Netlink);
   view.setUint16(14, NETLINK_RDMA);
-  if (milliseconds === undefined) return block(BlockType.SimplePacket, [header.length + datagram.length], header, datagram);
+  if (milliseconds === undefined) {
+    return block(BlockType.SimplePacket, [header.length + datagram.length], header, datagram);
+  }
   return packet(0, milliseconds, header, datagram);
 }
 

@@ -12,7 +12,14 @@ const LARGEST_NETLINK_MESSAGE = 65536;
 /** `ib_user_mad` with and without a P_Key index, as in the "send buf" of `perfquery -dd`. */
 const UMAD_HEADER_SIZES = [64, 56];
 /** In the order in which they are tried. Netlink's header equals that of Linux cooked v1. */
-const LINK_TYPES = [LinkType.Ethernet, LinkType.LinuxCooked, LinkType.LinuxCookedV2, LinkType.RawIp, LinkType.Erf, LinkType.InfiniBand];
+const LINK_TYPES = [
+  LinkType.Ethernet,
+  LinkType.LinuxCooked,
+  LinkType.LinuxCookedV2,
+  LinkType.RawIp,
+  LinkType.Erf,
+  LinkType.InfiniBand,
+];
 
 /** A version, a class and a method, which as a netlink length would be 16 MiB or more in either byte order. */
 function startsLikeMad([version, madClass, , method]: Uint8Array): boolean {

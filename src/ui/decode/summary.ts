@@ -1,19 +1,19 @@
-import type { Chunks } from "../../src/capture/chunks.ts";
-import { summarize, type Summary } from "../../src/capture/summary.ts";
-import type { MessageFilter, Totals } from "../../src/protocol/core/capture-decoder.ts";
-import type { Connect, ConnectSummary } from "../../src/protocol/mad/connects.ts";
-import type { FabricSummary } from "../../src/capture/mad-summary.ts";
-import { toJson } from "../../src/base/text/json.ts";
-import { plural } from "../../src/base/text/plural.ts";
-import { formatTable } from "../../src/base/text/table.ts";
-import { timeOf } from "../../src/base/time.ts";
-import type { Io } from "../io.ts";
+// The output of `decode --summary`.
+import type { Chunks } from "../../capture/chunks.ts";
+import { summarize, type Summary } from "../../capture/summary.ts";
+import type { MessageFilter, Totals } from "../../protocol/core/capture-decoder.ts";
+import type { Connect, ConnectSummary } from "../../protocol/mad/connects.ts";
+import type { FabricSummary } from "../../capture/mad-summary.ts";
+import { toJson } from "../../base/text/json.ts";
+import { plural } from "../../base/text/plural.ts";
+import { formatTable } from "../../base/text/table.ts";
+import { timeOf } from "../../base/time.ts";
 
 function section(title: string, rows: (string | number)[][], align: string = "lr"): string {
   return rows.length === 0 ? "" : `\n${title}\n${formatTable(rows.map((row) => row.map(String)), align, "  ")}`;
 }
 
-const MOST_CONNECT_ROWS = 50;
+const MAX_CONNECT_ROWS = 50;
 
 function describeOutcome({ outcome, rejected_by, reason, why, tries }: Connect): string {
   return outcome + (rejected_by ? ` by the ${rejected_by}: ${reason ?? "reason not captured"}` : "") +
@@ -22,8 +22,8 @@ function describeOutcome({ outcome, rejected_by, reason, why, tries }: Connect):
 
 function formatConnects({ outcomes, list }: ConnectSummary): string {
   const counts = Object.entries(outcomes).filter(([, count]) => count > 0);
-  const isFine = ({ outcome }: Connect): number => Number(outcome === "established");
-  const shown = list.toSorted((a, b) => isFine(a) - isFine(b)).slice(0, MOST_CONNECT_ROWS);
+  const isEstablished = ({ outcome }: Connect): number => Number(outcome === "established");
+  const shown = list.toSorted((a, b) => isEstablished(a) - isEstablished(b)).slice(0, MAX_CONNECT_ROWS);
   const rows = shown.sort((a, b) => a.frame - b.frame)
     .map((connect) => [`frame ${connect.frame}`, `${connect.client} > ${connect.server}`, describeOutcome(connect)]);
   const hidden = counts.reduce((sum, [, count]) => sum + count, 0) - rows.length;
@@ -73,14 +73,15 @@ function formatSummary(summary: Summary): string {
   ].join("");
 }
 
-export async function printSummary(
-  io: Io,
+/** Writes what a capture holds. A damaged capture fails after the summary of its sound part. */
+export async function writeSummary(
   chunks: Chunks,
   filter: MessageFilter | undefined,
   asJson: boolean,
+  write: (text: string) => void,
 ): Promise<Totals> {
   const { summary, totals, failure } = await summarize(chunks, filter);
-  io.stdout.write(asJson ? `${toJson(summary)}\n` : formatSummary(summary));
+  write(asJson ? `${toJson(summary)}\n` : formatSummary(summary));
   if (failure) throw failure;
   return totals;
 }
