@@ -1,4 +1,5 @@
 import type { NldevAttributes, NldevCommand } from "../protocol/generated/nldev.ts";
+import type { NetworkSource } from "./network.ts";
 
 /** When something was read. */
 export interface Stamp {
@@ -121,6 +122,8 @@ export interface Source {
   sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>>;
   /** Only a capture has these: the latest PerfMgt reply of each port, for each attribute. */
   perfSamples(): Promise<Reading<PerfSample>[]>;
+  /** Netdevs, routes and neighbours. */
+  readonly network: NetworkSource;
 
   /** Events as they happen until `signal` aborts; from a capture, those that are left before its end. */
   events(signal: AbortSignal): AsyncIterable<DeviceEvent>;

@@ -1,4 +1,5 @@
 import { RdmamonError } from "../../src/base/errors.ts";
+import { unknownNetwork } from "../../src/sources/network.ts";
 
 const lacking = () => Promise.reject(new RdmamonError("unavailable", "There is none."));
 
@@ -12,6 +13,7 @@ export function madeUpSource(devices) {
   const reading = (value) => ({ ...now(), value });
   const source = {
     now,
+    network: unknownNetwork("unavailable", "There is none."),
     perfSamples: () => Promise.resolve([]),
     devices: () =>
       Promise.resolve(

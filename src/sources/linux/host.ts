@@ -4,6 +4,7 @@ import type { NldevAttributes, NldevCommand } from "../../protocol/generated/nld
 import type { Recorder } from "../recording/recorder.ts";
 import { ERRNO } from "../../protocol/schema/netlink.ts";
 import { deviceGone, HOW_TO_GET_A_DEVICE, kernelError, noEvents } from "../failures.ts";
+import { type NetworkSource, unknownNetwork } from "../network.ts";
 import { deviceOf, portRequest, type PortTopic, type Request } from "../questions.ts";
 import { KINDS, rowsIn, selectRows } from "../resources.ts";
 import type {
@@ -33,6 +34,7 @@ interface HostOptions {
 /** This host as a `Source`. Sockets are opened when first needed, and need Deno; sysfs and /proc do not. */
 export class LiveHost implements Source {
   readonly ends = false;
+  readonly network: NetworkSource = unknownNetwork("unavailable", "The network is not read.");
   readonly #clock = new HostClock();
   readonly #requests: Requests;
   readonly #sysfs: Sysfs;

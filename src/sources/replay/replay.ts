@@ -5,6 +5,7 @@ import { RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { memoize } from "../../base/memoize.ts";
 import { deviceGone, kernelError, noEvents, subjectOf } from "../failures.ts";
+import { type NetworkSource, unknownNetwork } from "../network.ts";
 import type { PortTopic } from "../questions.ts";
 import { KINDS } from "../resources.ts";
 import type {
@@ -49,6 +50,7 @@ function invalid(message: string): RdmamonError {
 /** A capture as a `Source`. It answers from the state that the capture has shown, and reads nothing else. */
 export class Replay implements Source {
   readonly ends = true;
+  readonly network: NetworkSource = unknownNetwork("not_recorded", "The capture does not show the network.");
   readonly #head: Playhead;
   readonly #remarks = new Set<string>();
   /** Each sample asks again for what the capture lacks, and a new error's stack trace costs more than the sample. */
