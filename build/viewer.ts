@@ -51,8 +51,8 @@ function licences(): string {
 
 export async function build(): Promise<void> {
   try {
-    const script = await bundle("src/ui/viewer/page/main.ts", {
-      WORKER_SOURCE: await bundle("src/ui/viewer/worker/main.ts"),
+    const script = await bundle("src/ui/viewer/app/page.ts", {
+      WORKER_SOURCE: await bundle("src/ui/viewer/app/worker.ts"),
       SAMPLE_BASE64: Buffer.from(readFileSync(inRoot(SAMPLE))).toString("base64"),
     });
     const style = await bundle("src/ui/viewer/styles/main.css");

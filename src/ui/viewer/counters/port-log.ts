@@ -2,7 +2,7 @@ import { isTrouble } from "../../../analysis/counters/meanings.ts";
 import type { TrackedPort } from "../../../analysis/counters/tracker.ts";
 import { type Direction, DIRECTIONS } from "../../../analysis/counters/types.ts";
 import { portName } from "../../../base/text/port-name.ts";
-import type { StateSpan } from "../history/model.ts";
+import type { StateSpan } from "../model/history.ts";
 import type { Range } from "../widgets/time-chart.ts";
 import { type CounterFacts, CounterLog } from "./log.ts";
 

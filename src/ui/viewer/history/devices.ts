@@ -7,7 +7,7 @@ import { formatBytes, formatSpeed } from "../../../base/units.ts";
 import { isLowerBound } from "../../../analysis/counters/growth.ts";
 import type { Change } from "../../../analysis/counters/tracker.ts";
 import type { PortLog } from "../counters/port-log.ts";
-import type { DeviceHistory, Facts, PortHistory } from "./model.ts";
+import type { DeviceHistory, Facts, PortHistory } from "../model/history.ts";
 
 export function describeSystem(attributes: NldevAttributes | undefined): Facts {
   if (!attributes) return [];

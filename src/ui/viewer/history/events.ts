@@ -3,7 +3,7 @@ import type { DeviceEvent } from "../../../sources/source.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { formatInterval } from "../format.ts";
 import type { Tone } from "../table.ts";
-import type { TimelineEvent } from "./model.ts";
+import type { TimelineEvent } from "../model/history.ts";
 
 const MOST_EVENTS = 10_000;
 

@@ -5,10 +5,10 @@ import type { DeviceSample, Sample } from "../../../analysis/counters/types.ts";
 import type { Source, Stamp } from "../../../sources/source.ts";
 import { PortLog } from "../counters/port-log.ts";
 import { Numbers } from "../worker/numbers.ts";
-import type { ClockJump } from "./clock.ts";
+import type { ClockJump } from "../model/clock.ts";
 import { describeDevices, describeSystem } from "./devices.ts";
 import { EventLog } from "./events.ts";
-import type { Course } from "./model.ts";
+import type { Course } from "../model/history.ts";
 
 /** Collects a capture's history, one sample at a time. */
 export class Recorder {

@@ -24,7 +24,7 @@ import type { Arrangement, ExportFormat, Row, TableState } from "../table.ts";
 import type { Range } from "../widgets/time-chart.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { readBlob, throttled } from "../worker/turns.ts";
-import type { Course, History } from "./model.ts";
+import type { Course, History } from "../model/history.ts";
 import { Recorder } from "./recorder.ts";
 
 export class HistoryService {

@@ -1,6 +1,6 @@
 import { formatOffset } from "../format.ts";
 import type { Contents, ListState, MessageService } from "../messages/service.ts";
-import type { History } from "../history/model.ts";
+import type { History } from "../model/history.ts";
 import type { HistoryService } from "../history/service.ts";
 import type { Kind } from "../resources/kinds.ts";
 import type { DumpSummary } from "../resources/moment.ts";

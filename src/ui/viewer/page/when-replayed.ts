@@ -1,4 +1,4 @@
-import type { History } from "../history/model.ts";
+import type { History } from "../model/history.ts";
 import { emptyState, fill } from "../widgets/dom.ts";
 import type { Capture } from "./capture.ts";
 

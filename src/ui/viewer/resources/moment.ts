@@ -3,7 +3,7 @@ import { describeOwner } from "../../../analysis/processes/owners.ts";
 import { describeWorkload } from "../../../analysis/processes/workload.ts";
 import type { Source } from "../../../sources/source.ts";
 import { printable } from "../../../base/text/escape.ts";
-import type { Facts } from "../history/model.ts";
+import type { Facts } from "../model/history.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { type Kind, KINDS } from "./kinds.ts";
 import type { Dump, Resource } from "./reader.ts";

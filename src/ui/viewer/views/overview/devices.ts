@@ -1,7 +1,7 @@
-import { printable } from "../../../base/text/escape.ts";
-import type { DeviceHistory, Facts, PortHistory } from "../history/model.ts";
-import type { Links } from "../page/view.ts";
-import { h, prose } from "../widgets/dom.ts";
+import { printable } from "../../../../base/text/escape.ts";
+import type { DeviceHistory, Facts, PortHistory } from "../../model/history.ts";
+import type { Links } from "../../page/view.ts";
+import { h, prose } from "../../widgets/dom.ts";
 import { badge, card, link, stateTone } from "./card.ts";
 
 function inline(facts: Facts): HTMLElement {

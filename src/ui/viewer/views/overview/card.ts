@@ -1,5 +1,5 @@
-import type { Tone } from "../table.ts";
-import { button, type Child, h } from "../widgets/dom.ts";
+import type { Tone } from "../../table.ts";
+import { button, type Child, h } from "../../widgets/dom.ts";
 
 export function card(title: string | Child[], ...contents: Child[]): HTMLElement {
   return h("section", { class: "card" }, h("h2", {}, ...[title].flat()), ...contents);

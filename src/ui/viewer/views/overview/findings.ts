@@ -1,13 +1,13 @@
-import type { Finding, HealthReport, Severity, Status } from "../../../analysis/health/finding.ts";
-import { printable } from "../../../base/text/escape.ts";
-import { formatClock } from "../format.ts";
-import { fromHostTime } from "../history/clock.ts";
-import type { History } from "../history/model.ts";
-import type { Links } from "../page/view.ts";
-import type { Tone } from "../table.ts";
-import { type Child, h, prose } from "../widgets/dom.ts";
+import type { Finding, HealthReport, Severity, Status } from "../../../../analysis/health/finding.ts";
+import { printable } from "../../../../base/text/escape.ts";
+import { formatClock } from "../../format.ts";
+import { fromHostTime } from "../../model/clock.ts";
+import type { History } from "../../model/history.ts";
+import type { Links } from "../../page/view.ts";
+import type { Tone } from "../../table.ts";
+import { type Child, h, prose } from "../../widgets/dom.ts";
 import { badge, card, link } from "./card.ts";
-import { placeOf } from "./events.ts";
+import { placeOf } from "../events.ts";
 
 const TONES: Readonly<Record<Severity | Status, Tone>> = {
   ok: "good",

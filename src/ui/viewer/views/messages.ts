@@ -10,7 +10,7 @@ import { FieldTree } from "../widgets/field-tree.ts";
 import { Grid } from "../widgets/grid.ts";
 import { HexPane } from "../widgets/hex-pane.ts";
 import { splitter } from "../widgets/splitter.ts";
-import type { ListState, MessageDetail } from "./service.ts";
+import type { ListState, MessageDetail } from "../messages/service.ts";
 
 export class MessagesView implements View {
   readonly element: HTMLElement;

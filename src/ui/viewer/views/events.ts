@@ -1,5 +1,5 @@
 import { printable } from "../../../base/text/escape.ts";
-import type { PortHistory, TimelineEvent } from "../history/model.ts";
+import type { PortHistory, TimelineEvent } from "../model/history.ts";
 import type { Mark } from "../widgets/time-chart.ts";
 
 interface Place {

@@ -2,7 +2,7 @@
 import { plural } from "../../../base/text/plural.ts";
 import { explain } from "../rpc.ts";
 import { button, fill, h, prose } from "../widgets/dom.ts";
-import { Capture } from "./capture.ts";
+import { Capture } from "../page/capture.ts";
 import { helpDialog } from "./help.ts";
 import { acceptDrops, fetchServed, filePicker, sampleFile, servedName } from "./inputs.ts";
 import { Workspace } from "./workspace.ts";

@@ -1,11 +1,11 @@
-import { CountersView } from "../counters/view.ts";
-import { toHostTime } from "../history/clock.ts";
-import { MessagesView } from "../messages/view.ts";
-import { OverviewView } from "../overview/view.ts";
-import { ResourcesView } from "../resources/view.ts";
+import { CountersView } from "../views/counters.ts";
+import { toHostTime } from "../model/clock.ts";
+import { MessagesView } from "../views/messages.ts";
+import { OverviewView } from "../views/overview/view.ts";
+import { ResourcesView } from "../views/resources.ts";
 import { button, h } from "../widgets/dom.ts";
-import type { Capture } from "./capture.ts";
-import { type Links, type View, VIEW_NAMES, type ViewName } from "./view.ts";
+import type { Capture } from "../page/capture.ts";
+import { type Links, type View, VIEW_NAMES, type ViewName } from "../page/view.ts";
 
 /** The four views of one capture, and the tabs that choose among them. */
 export class Workspace {

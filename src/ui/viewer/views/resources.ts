@@ -1,7 +1,7 @@
 import { printable } from "../../../base/text/escape.ts";
 import { formatCount } from "../../../base/units.ts";
 import { countOf, formatClock } from "../format.ts";
-import type { History } from "../history/model.ts";
+import type { History } from "../model/history.ts";
 import type { Capture } from "../page/capture.ts";
 import { exportButtons } from "../page/download.ts";
 import type { Links, View } from "../page/view.ts";
@@ -11,8 +11,8 @@ import { button, emptyState, facts, fill, filterBox, h } from "../widgets/dom.ts
 import { Grid } from "../widgets/grid.ts";
 import { HexPane } from "../widgets/hex-pane.ts";
 import { splitter } from "../widgets/splitter.ts";
-import { type Kind, KINDS } from "./kinds.ts";
-import type { DumpSummary } from "./moment.ts";
+import { type Kind, KINDS } from "../resources/kinds.ts";
+import type { DumpSummary } from "../resources/moment.ts";
 import { MomentPicker } from "./moment-picker.ts";
 
 export class ResourcesView implements View {

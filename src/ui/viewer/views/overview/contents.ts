@@ -1,10 +1,10 @@
 // What `decode --summary` counts.
-import type { Summary } from "../../../capture/summary.ts";
-import type { Connect } from "../../../protocol/mad/connects.ts";
-import { plural } from "../../../base/text/plural.ts";
-import { formatCount } from "../../../base/units.ts";
-import type { Links } from "../page/view.ts";
-import { type Child, h } from "../widgets/dom.ts";
+import type { Summary } from "../../../../capture/summary.ts";
+import type { Connect } from "../../../../protocol/mad/connects.ts";
+import { plural } from "../../../../base/text/plural.ts";
+import { formatCount } from "../../../../base/units.ts";
+import type { Links } from "../../page/view.ts";
+import { type Child, h } from "../../widgets/dom.ts";
 import { badge, card, link, shortTable } from "./card.ts";
 
 function counts(title: string, entries: [string, number][], onPick?: (name: string) => void): HTMLElement | false {

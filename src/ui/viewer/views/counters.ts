@@ -1,7 +1,7 @@
 import { formatBitRate, formatCount, formatPerSecond } from "../../../base/units.ts";
 import { countOf, formatClock, formatInterval } from "../format.ts";
-import type { History, PortHistory } from "../history/model.ts";
-import { concerns, eventMark } from "../overview/events.ts";
+import type { History, PortHistory } from "../model/history.ts";
+import { concerns, eventMark } from "./events.ts";
 import type { Capture } from "../page/capture.ts";
 import { exportButtons } from "../page/download.ts";
 import type { Links, View } from "../page/view.ts";
@@ -10,7 +10,7 @@ import type { Sort } from "../table.ts";
 import { button, emptyState, fill, filterBox, h } from "../widgets/dom.ts";
 import { Grid } from "../widgets/grid.ts";
 import { type ChartData, type Mark, MARK_SYMBOLS, type Range, TimeChart } from "../widgets/time-chart.ts";
-import type { CounterCharts } from "./report.ts";
+import type { CounterCharts } from "../counters/report.ts";
 
 const ALL_PORTS = "all";
 /** Milliseconds. */

@@ -1,8 +1,8 @@
 import { parseMoment, toMilliseconds } from "../../../base/time.ts";
 import { formatCount } from "../../../base/units.ts";
 import { formatClock, formatOffset } from "../format.ts";
-import type { History } from "../history/model.ts";
-import { eventMark } from "../overview/events.ts";
+import type { History } from "../model/history.ts";
+import { eventMark } from "./events.ts";
 import type { Links } from "../page/view.ts";
 import { explain } from "../rpc.ts";
 import { button, h } from "../widgets/dom.ts";

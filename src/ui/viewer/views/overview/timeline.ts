@@ -1,12 +1,12 @@
-import { printable } from "../../../base/text/escape.ts";
-import { plural } from "../../../base/text/plural.ts";
-import { formatClock, formatOffset } from "../format.ts";
-import type { History, PortHistory } from "../history/model.ts";
-import type { Links } from "../page/view.ts";
-import { h } from "../widgets/dom.ts";
-import { MARK_SYMBOLS, type Range } from "../widgets/time-chart.ts";
+import { printable } from "../../../../base/text/escape.ts";
+import { plural } from "../../../../base/text/plural.ts";
+import { formatClock, formatOffset } from "../../format.ts";
+import type { History, PortHistory } from "../../model/history.ts";
+import type { Links } from "../../page/view.ts";
+import { h } from "../../widgets/dom.ts";
+import { MARK_SYMBOLS, type Range } from "../../widgets/time-chart.ts";
 import { card, link, shortTable, stateTone } from "./card.ts";
-import { concerns, placeOf } from "./events.ts";
+import { concerns, placeOf } from "../events.ts";
 
 /** A lane has this many places. What falls on one of them is drawn once. */
 const SPAN_PLACES = 1000, EVENT_PLACES = 80;
