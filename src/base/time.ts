@@ -1,7 +1,7 @@
 import { RdmamonError } from "./errors.ts";
 
-/** Nanoseconds since 1970, or since the first packet. */
-export interface Moment {
+/** A point in a capture, as `--at` and `--since` name one: nanoseconds since 1970, or since the first packet. */
+export interface CaptureTime {
   nanoseconds: bigint;
   isOffset: boolean;
 }
@@ -36,7 +36,7 @@ function isoNanoseconds(text: string): bigint | undefined {
 }
 
 /** An ISO 8601 time (local, if it has no zone), or an offset from the start of a capture such as `+12s`. */
-export function parseMoment(text: string, what: string): Moment {
+export function parseCaptureTime(text: string, what: string): CaptureTime {
   const trimmed = text.trim();
   if (trimmed.startsWith("+")) {
     return { nanoseconds: BigInt(Math.round(parseDuration(trimmed.slice(1), what) * 1e9)), isOffset: true };
@@ -48,7 +48,7 @@ export function parseMoment(text: string, what: string): Moment {
   return { nanoseconds, isOffset: false };
 }
 
-/** Milliseconds since 1970, to the microsecond. Equal moments give equal numbers, here and in `timeOf`. */
+/** Milliseconds since 1970, to the microsecond. Equal times give equal numbers, here and in `timeOf`. */
 export function toMilliseconds(nanoseconds: bigint): number {
   return Number(nanoseconds / 1000n) / 1000;
 }

@@ -4,7 +4,7 @@ import { CLASS_ATTRIBUTES, MAD_ENUMS } from "../protocol/schema/mad.ts";
 import { CONTROL_MESSAGES, LOCAL_SERVICE_OPERATIONS, PORT_MAPPER_OPERATIONS } from "../protocol/schema/netlink.ts";
 import { COMMANDS } from "../protocol/schema/nldev.ts";
 import { didYouMean } from "../base/text/suggest.ts";
-import { parseMoment } from "../base/time.ts";
+import { parseCaptureTime } from "../base/time.ts";
 
 const FILTER_NAMES: readonly string[] = [
   "nldev",
@@ -32,7 +32,7 @@ export function parseFilter(
   return {
     commands: typed.commands.map(checkCommand),
     devices: typed.devices,
-    since: typed.since === undefined ? undefined : parseMoment(typed.since, "--since"),
-    until: typed.until === undefined ? undefined : parseMoment(typed.until, "--until"),
+    since: typed.since === undefined ? undefined : parseCaptureTime(typed.since, "--since"),
+    until: typed.until === undefined ? undefined : parseCaptureTime(typed.until, "--until"),
   };
 }

@@ -13,6 +13,17 @@ export interface Reading<Value> extends Stamp {
   value: Value;
   /** For sysfs, whose files are read one after another: how many milliseconds before the stamp that began. */
   took?: number;
+  /**
+   * For a list of resources from a capture. With `rows` the capture holds only part of the dump, so the list's length
+   * means nothing. With `driver_qps` it is whole but for a driver's own QPs, which the capture never asked for.
+   */
+  lacks?: "rows" | "driver_qps";
+}
+
+/** Every name that one device had in a capture, oldest first. A device that only sysfs shows has no index. */
+export interface DeviceNames {
+  index?: number;
+  names: string[];
 }
 
 export interface HostInfo {
@@ -124,6 +135,14 @@ export interface Source {
   perfSamples(): Promise<Reading<PerfSample>[]>;
   /** Netdevs, routes and neighbours. */
   readonly network: NetworkSource;
+
+  /** Only a capture has these: sentences on what it has lost, such as its start. A verdict lists them as not checked. */
+  gaps?(): string[];
+  /**
+   * Only a capture has these: the names of its devices, those that they get later too. Ask before the first `advance`.
+   * It reads ahead, on standard input only until each of `patterns` has appeared as a name.
+   */
+  deviceNames?(patterns: readonly string[], signal?: AbortSignal): Promise<DeviceNames[]>;
 
   /** Events as they happen until `signal` aborts; from a capture, those that are left before its end. */
   events(signal: AbortSignal): AsyncIterable<DeviceEvent>;

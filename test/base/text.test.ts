@@ -3,7 +3,7 @@ import * as assert from "uvu/assert";
 import { parseIpv6 } from "../../src/base/text/address.ts";
 import { toJson } from "../../src/base/text/json.ts";
 import { formatTable } from "../../src/base/text/table.ts";
-import { formatTime, parseDuration, parseMoment, timeOf, toMilliseconds } from "../../src/base/time.ts";
+import { formatTime, parseCaptureTime, parseDuration, timeOf, toMilliseconds } from "../../src/base/time.ts";
 import { fromHex } from "../support/wire.ts";
 
 test("durations", () => {
@@ -15,7 +15,7 @@ test("durations", () => {
 });
 
 test("moments keep their nanoseconds and their zone", () => {
-  assert.equal(parseMoment("+1.5s", "--at"), { nanoseconds: 1_500_000_000n, isOffset: true });
+  assert.equal(parseCaptureTime("+1.5s", "--at"), { nanoseconds: 1_500_000_000n, isOffset: true });
   for (
     const text of [
       "2023-11-14T22:13:20.000000007Z",
@@ -23,16 +23,16 @@ test("moments keep their nanoseconds and their zone", () => {
       "2023-11-14t16:43:20.000000007-0530",
     ]
   ) {
-    assert.equal(parseMoment(text, "--at"), { nanoseconds: 1_700_000_000_000_000_007n, isOffset: false });
+    assert.equal(parseCaptureTime(text, "--at"), { nanoseconds: 1_700_000_000_000_000_007n, isOffset: false });
   }
   for (const text of ["12s", "2023-02-30", "2023-13-01", "11/14/2023", "2023-11-14T25:00Z"]) {
-    assert.throws(() => parseMoment(text, "--at"), /is not a time/);
+    assert.throws(() => parseCaptureTime(text, "--at"), /is not a time/);
   }
 });
 
 test("a message's time and the same time typed compare equal", () => {
   const time = "2026-12-25T09:24:24.293479Z";
-  assert.is(timeOf(time), toMilliseconds(parseMoment(time, "--at").nanoseconds));
+  assert.is(timeOf(time), toMilliseconds(parseCaptureTime(time, "--at").nanoseconds));
   assert.is(formatTime(timeOf(time)), time);
 });
 

@@ -14,7 +14,7 @@ import { parseHex } from "../../src/capture/hex/parse.ts";
 import { placeOf } from "../../src/analysis/processes/workload.ts";
 import { readBatch } from "../../src/ui/rdma/batch.ts";
 import { toHex } from "../../src/base/text/escape.ts";
-import { parseDuration, parseMoment } from "../../src/base/time.ts";
+import { parseCaptureTime, parseDuration } from "../../src/base/time.ts";
 import { cli } from "../support/cli.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { little, utf8 } from "../support/wire.ts";
@@ -148,7 +148,7 @@ export const TEXT_TARGETS = {
         "+1h30m",
       ].map(utf8),
     async run(bytes) {
-      for (const parse of [parseThresholds, parseMoment, parseDuration]) {
+      for (const parse of [parseThresholds, parseCaptureTime, parseDuration]) {
         await allowingRefusal(() => parse(text(bytes), "it"));
       }
       await allowingRefusal(() => drain(readBatch(toChunks(bytes))));

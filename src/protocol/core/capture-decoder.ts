@@ -1,7 +1,7 @@
 import { type ErrorCode, RdmamonError } from "../../base/errors.ts";
 import { Format, Limit, Status } from "../schema/abi.ts";
 import { readRecords } from "./index-reader.ts";
-import type { Moment } from "../../base/time.ts";
+import type { CaptureTime } from "../../base/time.ts";
 import { Core } from "./instance.ts";
 
 export interface MessageFilter {
@@ -9,8 +9,8 @@ export interface MessageFilter {
   commands?: readonly string[];
   /** Device names or indices. */
   devices?: readonly string[];
-  since?: Moment;
-  until?: Moment;
+  since?: CaptureTime;
+  until?: CaptureTime;
 }
 
 export interface Tally {

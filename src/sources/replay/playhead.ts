@@ -1,6 +1,6 @@
 // Moves through a capture, once and forwards, and keeps the state that it has reached.
 import type { CaptureInput } from "../../capture/chunks.ts";
-import type { Moment } from "../../base/time.ts";
+import type { CaptureTime } from "../../base/time.ts";
 import type { DeviceEvent, PerfSample, Reading, Stamp } from "../source.ts";
 import { toMilliseconds } from "../../base/time.ts";
 import { type Entry, EntryReader } from "./entries.ts";
@@ -23,14 +23,14 @@ export class Playhead {
   hasSeenEvents = false;
   /** The capture goes on after `end`. */
   isCutOff = false;
-  readonly #end: Moment | undefined;
+  readonly #end: CaptureTime | undefined;
 
-  constructor(input: CaptureInput, end: Moment | undefined) {
+  constructor(input: CaptureInput, end: CaptureTime | undefined) {
     this.reader = new EntryReader(input);
     this.#end = end;
   }
 
-  isAfter({ time, clock }: Stamp, { nanoseconds, isOffset }: Moment): boolean {
+  isAfter({ time, clock }: Stamp, { nanoseconds, isOffset }: CaptureTime): boolean {
     const milliseconds = toMilliseconds(nanoseconds);
     return isOffset ? clock - (this.reader.first?.clock ?? clock) > milliseconds + 0.0005 : time > milliseconds;
   }

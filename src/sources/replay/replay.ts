@@ -1,6 +1,6 @@
 // deno-lint-ignore-file require-await -- a failure must reject, as it does for the live source
 import type { CaptureInput } from "../../capture/chunks.ts";
-import type { Moment } from "../../base/time.ts";
+import type { CaptureTime } from "../../base/time.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { memoize } from "../../base/memoize.ts";
@@ -23,7 +23,7 @@ import type {
   SysfsPart,
 } from "../source.ts";
 import { plural } from "../../base/text/plural.ts";
-import { formatTime, parseMoment } from "../../base/time.ts";
+import { formatTime, parseCaptureTime } from "../../base/time.ts";
 import type { Answer, DeviceState } from "./device-state.ts";
 import { Playhead } from "./playhead.ts";
 
@@ -63,8 +63,8 @@ export class Replay implements Source {
   }
 
   static async open(input: CaptureInput, { at, since, position = "end" }: ReplayOptions = {}): Promise<Replay> {
-    const end = at === undefined ? undefined : parseMoment(at, "--at");
-    const start = since === undefined ? undefined : parseMoment(since, "--since");
+    const end = at === undefined ? undefined : parseCaptureTime(at, "--at");
+    const start = since === undefined ? undefined : parseCaptureTime(since, "--since");
     const replay = new Replay(new Playhead(input, end)), head = replay.#head;
     try {
       await head.peek();
@@ -80,7 +80,7 @@ export class Replay implements Source {
     return replay;
   }
 
-  async #playToStart(since: Moment | undefined): Promise<void> {
+  async #playToStart(since: CaptureTime | undefined): Promise<void> {
     const head = this.#head;
     head.events = [];
     await head.playSample();

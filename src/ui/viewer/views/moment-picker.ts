@@ -1,4 +1,4 @@
-import { parseMoment, toMilliseconds } from "../../../base/time.ts";
+import { parseCaptureTime, toMilliseconds } from "../../../base/time.ts";
 import { formatCount } from "../../../base/units.ts";
 import { formatClock, formatOffset } from "../format.ts";
 import type { History } from "../model/history.ts";
@@ -71,7 +71,7 @@ export class MomentPicker {
 
   #pickTyped(): void {
     try {
-      const { nanoseconds, isOffset } = parseMoment(
+      const { nanoseconds, isOffset } = parseCaptureTime(
         this.#typed.value.replace(/^\s*(?=[\d.]+[a-z\d.]*\s*$)/i, "+"),
         "At",
       );
