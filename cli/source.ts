@@ -1,6 +1,6 @@
 // Gives a command its Source: this host, or the capture that --from names.
 import { hasCode } from "../src/base/errors.ts";
-import type { Recorder } from "../src/sources/recording/recorder.ts";
+import type { RecordingWriter } from "../src/sources/recording/writer.ts";
 import type { Source } from "../src/sources/source.ts";
 import { printable } from "../src/base/text/escape.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
@@ -8,7 +8,7 @@ import { openInput } from "./input.ts";
 import { type Io, remark } from "./io.ts";
 
 /** With --write, `recorder` takes what a command exchanges beside its source. */
-type Use<Result> = (source: Source, recorder?: Recorder) => Promise<Result>;
+type Use<Result> = (source: Source, recorder?: RecordingWriter) => Promise<Result>;
 
 /** The folder that --sysfs names, if it is given. */
 export async function sysfsRoot(options: Options): Promise<string | undefined> {
@@ -64,15 +64,15 @@ async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): 
   const sysfs = await sysfsRoot(options), path = options.value("write");
   const { LiveHost } = await import("../src/sources/linux/host.ts");
   if (path === undefined) return useAndClose(io, new LiveHost({ sysfs }), use);
-  const [{ Recorder }, { createCaptureFile }] = await Promise.all([
-    import("../src/sources/recording/recorder.ts"),
+  const [{ RecordingWriter }, { createCaptureFile }] = await Promise.all([
+    import("../src/sources/recording/writer.ts"),
     import("./runtime/capture-file.ts"),
   ]);
   const file = createCaptureFile(io, path, options.has("overwrite")), { stdout } = io;
   // The capture has standard output to itself.
   if (path === "-") io.stdout = io.stderr;
   try {
-    const recorder = new Recorder(file.write);
+    const recorder = new RecordingWriter(file.write);
     return await useAndClose(io, new LiveHost({ sysfs }, recorder), (source) => use(source, recorder));
   } finally {
     io.stdout = stdout;

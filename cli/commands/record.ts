@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { hasCode } from "../../src/base/errors.ts";
 import { LiveHost } from "../../src/sources/linux/host.ts";
-import { Recorder } from "../../src/sources/recording/recorder.ts";
+import { RecordingWriter } from "../../src/sources/recording/writer.ts";
 import { Survey } from "../../src/sources/recording/survey.ts";
 import { printable } from "../../src/base/text/escape.ts";
 import { plural } from "../../src/base/text/plural.ts";
@@ -57,7 +57,7 @@ async function checkHost(io: Io, sysfs: string | undefined): Promise<void> {
 /** Returns the number of samples. */
 async function record(
   host: LiveHost,
-  recorder: Recorder,
+  recorder: RecordingWriter,
   file: RotatingFile,
   plan: Plan,
   stop: AbortSignal,
@@ -88,7 +88,7 @@ export async function run({ io, options, args, rest = [] }: Invocation): Promise
   const plan = planOf(options, path), sysfs = await sysfsRoot(options), stop = io.interruption();
   await checkHost(io, sysfs);
   const file = new RotatingFile(io, path, options.has("overwrite"), plan.mostFiles);
-  const recorder = new Recorder((blocks) => file.write(blocks), true), host = new LiveHost({ sysfs }, recorder);
+  const recorder = new RecordingWriter((blocks) => file.write(blocks), true), host = new LiveHost({ sysfs }, recorder);
   const isWatched = io.stderr.isTerminal();
   if (isWatched) remark(io, `Recording to ${printable(path)}. Stop with Ctrl-C.`);
   const samples = await record(host, recorder, file, plan, stop).finally(() => host.close()).finally(() =>

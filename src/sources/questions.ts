@@ -1,6 +1,6 @@
 // The questions that a request can ask, whoever sent it.
 import type { NldevAttributes, NldevCommand } from "../protocol/generated/nldev.ts";
-import { KINDS, RESOURCE_KINDS } from "./resources.ts";
+import { RESOURCE_KINDS, RESOURCE_SPECS } from "./resources.ts";
 import type { Device, ResourceKind } from "./source.ts";
 
 export interface Request {
@@ -38,7 +38,7 @@ export function questionOf({ command, attributes: { stat_res }, isDump }: Reques
   if (command === "STAT_GET" && stat_res === "RES_QP" && !isDump) return { topic: "mode" };
   if (command in TOPICS) return { topic: TOPICS[command] };
   for (const kind of RESOURCE_KINDS) {
-    const spec = KINDS[kind], raw = command === spec.rawCommand;
+    const spec = RESOURCE_SPECS[kind], raw = command === spec.rawCommand;
     if (raw || command === spec.command && (!spec.counted || spec.counted === stat_res)) {
       return { topic: "resources", kind, raw };
     }

@@ -6,7 +6,7 @@ type KeysOf<Value> = { [Key in keyof NldevAttributes]-?: NldevAttributes[Key] ex
   keyof NldevAttributes
 ];
 
-export interface KindSpec {
+export interface ResourceSpec {
   command: NldevCommand;
   rawCommand?: NldevCommand;
   /** Tells the two kinds of `STAT_GET` apart. */
@@ -19,7 +19,7 @@ export interface KindSpec {
   shownBy: string;
 }
 
-export const KINDS: Readonly<Record<ResourceKind, KindSpec>> = {
+export const RESOURCE_SPECS: Readonly<Record<ResourceKind, ResourceSpec>> = {
   qp: {
     command: "RES_QP_GET",
     rawCommand: "RES_QP_GET_RAW",
@@ -70,11 +70,11 @@ export const KINDS: Readonly<Record<ResourceKind, KindSpec>> = {
   },
 };
 
-export const RESOURCE_KINDS = Object.keys(KINDS) as readonly ResourceKind[];
+export const RESOURCE_KINDS = Object.keys(RESOURCE_SPECS) as readonly ResourceKind[];
 
 /** The rows in the replies to a dump, or the one row that the reply to a single get is. */
 export function rowsIn(kind: ResourceKind, replies: readonly NldevAttributes[], isDump: boolean): NldevAttributes[] {
-  if (isDump) return replies.flatMap((reply) => reply[KINDS[kind].table] ?? []);
+  if (isDump) return replies.flatMap((reply) => reply[RESOURCE_SPECS[kind].table] ?? []);
   return replies.map(({ dev_index: _index, dev_name: _name, ...row }) => row);
 }
 
@@ -84,7 +84,7 @@ export function isDriverQp(row: NldevAttributes): boolean {
 }
 
 /** A row with nothing to know it by, such as a raw one, is its own key. */
-function keyOf({ id }: KindSpec, row: NldevAttributes): unknown {
+function keyOf({ id }: ResourceSpec, row: NldevAttributes): unknown {
   if (row.frmr_pool_key) return Object.entries(row.frmr_pool_key).join();
   const number = id && row[id];
   if (number === undefined) return row;
@@ -94,7 +94,7 @@ function keyOf({ id }: KindSpec, row: NldevAttributes): unknown {
 
 /** Each resource once, in its first place and with its last values: a dump can repeat one while others come and go. */
 function withoutRepeats(kind: ResourceKind, rows: readonly NldevAttributes[]): NldevAttributes[] {
-  const spec = KINDS[kind], byKey = new Map<unknown, NldevAttributes>();
+  const spec = RESOURCE_SPECS[kind], byKey = new Map<unknown, NldevAttributes>();
   for (const row of rows) byKey.set(keyOf(spec, row), row);
   return [...byKey.values()];
 }
@@ -106,7 +106,7 @@ export function selectRows(
   { port, id, driverDetails, raw }: ResourceQuery,
 ): NldevAttributes[] {
   if (raw) return [...rows];
-  const spec = KINDS[kind];
+  const spec = RESOURCE_SPECS[kind];
   // Asked for by port and number, the kernel gives a driver's QP too.
   const hidesDriverQps = kind === "qp" && !driverDetails && (id === undefined || typeof port !== "number");
   const selected = withoutRepeats(kind, rows).filter((row) =>

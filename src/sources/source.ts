@@ -92,6 +92,11 @@ export type SysfsPart = "info" | "gids" | "counters";
  */
 export type SysfsFiles = Record<string, string | { error: string }>;
 
+export interface SysfsQuery {
+  /** For `counters`: the ports whose `STAT_GET` has just answered, so that their `hw_counters` need not be opened. */
+  skipHwCountersOf?: readonly number[];
+}
+
 /** The counters in one PerfMgt reply, by perfquery's names. */
 export interface PerfSample {
   /** The agent: an IP address, a GID or such as `lid:3`. */
@@ -102,11 +107,13 @@ export interface PerfSample {
 }
 
 /**
- * What commands read from: this host, or a capture at some moment. No command asks which.
+ * What commands read from: this host, or a capture at some moment. Both answer the same questions in the same way.
+ * The one difference that a command may look at is `ends`, which decides how long it watches and how it paces itself.
  *
  * A method throws an `RdmamonError`: `kernel` for an error that the kernel gave, now or in the capture; `not_found`
  * for a device that has gone; `not_recorded` for what a capture never asked; `unavailable` where there is no netlink
- * socket (a host without RDMA, Node.js) or no sysfs; `timeout` for a device that hangs.
+ * socket (a host without RDMA, Node.js) or no sysfs; `timeout` for a device that hangs or a dump that never ends;
+ * `io` for an answer that cannot be read.
  */
 export interface Source {
   host(): Promise<HostInfo>;
@@ -130,7 +137,8 @@ export interface Source {
   processes(pids: Iterable<number>, withCgroups?: boolean): Promise<Map<number, ProcessInfo>>;
   /** The names under class/infiniband. */
   sysfsDevices(): Promise<string[]>;
-  sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>>;
+  /** Fails with `io` where the device's `ports/` cannot be listed. */
+  sysfs(deviceName: string, part: SysfsPart, query?: SysfsQuery): Promise<Reading<SysfsFiles>>;
   /** Only a capture has these: the latest PerfMgt reply of each port, for each attribute. */
   perfSamples(): Promise<Reading<PerfSample>[]>;
   /** Netdevs, routes and neighbours. */

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { Recorder } from "../../src/sources/recording/recorder.ts";
+import { RecordingWriter } from "../../src/sources/recording/writer.ts";
 import { counters, devices, exchange, qp, START } from "../sources/replay/script.ts";
 import { atMost, execute, peakMegabytes, race, RDMAMON } from "./measure.ts";
 
@@ -10,7 +10,7 @@ const DAY_SECONDS = 86_400;
 const ROWS_IN_DATAGRAM = 500;
 
 function record(path, write) {
-  const blocks = [], recorder = new Recorder((bytes) => blocks.push(bytes), true);
+  const blocks = [], recorder = new RecordingWriter((bytes) => blocks.push(bytes), true);
   const at = (second) => ({ time: START + second * 1000, clock: START + second * 1000 });
   const send = (second, datagrams) =>
     recorder.exchange(datagrams.map((bytes) => ({ stamp: at(second), bytes })), datagrams[0][7] !== 0);

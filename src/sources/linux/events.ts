@@ -1,7 +1,7 @@
 // Listens to the kernel's device events, and makes up for those that it drops.
 import { decodeNetlink } from "../../protocol/core/netlink.ts";
 import { hasCode } from "../../base/errors.ts";
-import type { Recorder } from "../recording/recorder.ts";
+import type { RecordingWriter } from "../recording/writer.ts";
 import type { DeviceEvent, Source } from "../source.ts";
 import { Topology } from "../topology.ts";
 import { NetlinkSocket } from "./socket.ts";
@@ -31,7 +31,7 @@ async function readTopology(source: Source): Promise<Topology> {
 /** Collects events in the background, so that each has the time at which it came. */
 export class EventListener {
   readonly #source: Source;
-  readonly #recorder: Recorder | undefined;
+  readonly #recorder: RecordingWriter | undefined;
   readonly #socket = new NetlinkSocket();
   #known = new Topology();
   #queue: DeviceEvent[] = [];
@@ -41,12 +41,12 @@ export class EventListener {
   #isClosed = false;
   readonly #waiters = new Set<() => void>();
 
-  private constructor(source: Source, recorder: Recorder | undefined) {
+  private constructor(source: Source, recorder: RecordingWriter | undefined) {
     this.#source = source;
     this.#recorder = recorder;
   }
 
-  static async start(source: Source, recorder: Recorder | undefined): Promise<EventListener> {
+  static async start(source: Source, recorder: RecordingWriter | undefined): Promise<EventListener> {
     const listener = new EventListener(source, recorder);
     try {
       listener.#socket.join(NOTIFY_GROUP);

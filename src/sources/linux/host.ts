@@ -1,12 +1,12 @@
 // deno-lint-ignore-file require-await -- a failure must reject, as it does for the methods that wait
 import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes, NldevCommand } from "../../protocol/generated/nldev.ts";
-import type { Recorder } from "../recording/recorder.ts";
+import type { RecordingWriter } from "../recording/writer.ts";
 import { ERRNO } from "../../protocol/schema/netlink.ts";
 import { deviceGone, HOW_TO_GET_A_DEVICE, kernelError, noEvents } from "../failures.ts";
 import { type NetworkSource, unknownNetwork } from "../network.ts";
 import { deviceOf, portRequest, type PortTopic, type Request } from "../questions.ts";
-import { KINDS, rowsIn, selectRows } from "../resources.ts";
+import { RESOURCE_SPECS, rowsIn, selectRows } from "../resources.ts";
 import type {
   Device,
   DeviceEvent,
@@ -39,7 +39,7 @@ export class LiveHost implements Source {
   readonly #requests: Requests;
   readonly #sysfs: Sysfs;
   #isCopy: Promise<boolean> | false | undefined;
-  readonly #recorder: Recorder | undefined;
+  readonly #recorder: RecordingWriter | undefined;
   #listener: Promise<EventListener | undefined> | undefined;
   /** From the last list of devices, for the errors of `change`. */
   #names = new Map<number | undefined, string>();
@@ -48,7 +48,7 @@ export class LiveHost implements Source {
   /** When this sample was due, so that lateness does not add up. */
   #due: number;
 
-  constructor({ sysfs = "/sys" }: HostOptions = {}, recorder?: Recorder) {
+  constructor({ sysfs = "/sys" }: HostOptions = {}, recorder?: RecordingWriter) {
     this.#requests = new Requests(this.#clock, recorder);
     this.#sysfs = new Sysfs(sysfs);
     if (sysfs === "/sys") this.#isCopy = false;
@@ -113,7 +113,7 @@ export class LiveHost implements Source {
   }
 
   async resources(kind: ResourceKind, device: Device, query: ResourceQuery = {}): Promise<Reading<NldevAttributes[]>> {
-    const spec = KINDS[kind], command = query.raw ? spec.rawCommand : spec.command;
+    const spec = RESOURCE_SPECS[kind], command = query.raw ? spec.rawCommand : spec.command;
     if (!command) throw new RdmamonError("invalid", `There are no raw ${kind} contexts, only qp, cq, mr and srq.`);
     const attributes: NldevAttributes = {
       dev_index: device.index,

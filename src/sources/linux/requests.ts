@@ -3,7 +3,7 @@ import { decodeNetlink } from "../../protocol/core/netlink.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { encodeNetlink } from "../../protocol/nldev/encode.ts";
-import type { Packet, Recorder } from "../recording/recorder.ts";
+import type { Packet, RecordingWriter } from "../recording/writer.ts";
 import { NLM_F_ACK, NLM_F_DUMP, NLM_F_REQUEST } from "../../protocol/schema/netlink.ts";
 import type { Refusal } from "../failures.ts";
 import { questionOf, type Request } from "../questions.ts";
@@ -28,7 +28,7 @@ function hangs(name: string | undefined): RdmamonError {
 
 export class Requests {
   readonly #clock: HostClock;
-  readonly #recorder: Recorder | undefined;
+  readonly #recorder: RecordingWriter | undefined;
   readonly #idle: NetlinkSocket[] = [];
   /** By device index: the last request in line, and whether one is stuck in the driver. */
   readonly #lines = new Map<number | undefined, Promise<unknown>>();
@@ -36,7 +36,7 @@ export class Requests {
   #seq = 0;
   #isClosed = false;
 
-  constructor(clock: HostClock, recorder: Recorder | undefined) {
+  constructor(clock: HostClock, recorder: RecordingWriter | undefined) {
     this.#clock = clock;
     this.#recorder = recorder;
   }

@@ -1,4 +1,4 @@
-import type { Packet } from "./recorder.ts";
+import type { Packet } from "./writer.ts";
 
 const HEADER_BYTES = 16, SEQ_AT = 8, ERROR_TYPE = 2;
 /** Where an acknowledgement repeats the request's header. */

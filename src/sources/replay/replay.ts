@@ -7,7 +7,7 @@ import { memoize } from "../../base/memoize.ts";
 import { deviceGone, kernelError, noEvents, subjectOf } from "../failures.ts";
 import { type NetworkSource, unknownNetwork } from "../network.ts";
 import type { PortTopic } from "../questions.ts";
-import { KINDS } from "../resources.ts";
+import { RESOURCE_SPECS } from "../resources.ts";
 import type {
   Device,
   DeviceEvent,
@@ -169,7 +169,7 @@ export class Replay implements Source {
     const state = this.#stateOf(device), { raw = false, port } = query;
     const found = state.resources(kind, raw).lookUp(query, device.ports);
     const what = `${subjectOf({ topic: "resources", kind, raw })} of ${state.name}${port ? `/${port}` : ""}`;
-    if (!found) throw this.#notRecorded(what, `${raw ? "-r " : ""}${KINDS[kind].shownBy}`);
+    if (!found) throw this.#notRecorded(what, `${raw ? "-r " : ""}${RESOURCE_SPECS[kind].shownBy}`);
     if ("refusal" in found) throw kernelError(found.request, state.name, found.refusal);
     if (found.lacks === "the end") this.#remarks.add(`The capture holds only part of ${what}.`);
     if (found.lacks === "driver QPs") this.#remarks.add("The capture did not ask for a driver's own QPs.");

@@ -2,7 +2,7 @@
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import type { Refusal } from "../failures.ts";
 import type { Request } from "../questions.ts";
-import { isDriverQp, KINDS, rowsIn, selectRows } from "../resources.ts";
+import { isDriverQp, RESOURCE_SPECS, rowsIn, selectRows } from "../resources.ts";
 import type { Reading, ResourceKind, ResourceQuery, Stamp } from "../source.ts";
 import type { Exchange } from "./pairing.ts";
 
@@ -43,7 +43,7 @@ export class ResourceLog {
   }
 
   add({ request, replies, refusal, isComplete }: Exchange, stamp: Stamp): void {
-    const { attributes, isDump = false } = request, spec = KINDS[this.#kind];
+    const { attributes, isDump = false } = request, spec = RESOURCE_SPECS[this.#kind];
     const id = isDump || !spec.id ? undefined : attributes[spec.id];
     // After a single get fails, `rdma` asks for the dump, unless it wants raw rows.
     if (!isDump && (id === undefined || !isComplete || refusal && !this.#raw)) return;
@@ -76,7 +76,7 @@ export class ResourceLog {
 
   /** `ports` are all that the device has. */
   lookUp(query: ResourceQuery, ports: readonly number[]): Lookup | undefined {
-    const spec = KINDS[this.#kind], answers = [...this.#answers.values()];
+    const spec = RESOURCE_SPECS[this.#kind], answers = [...this.#answers.values()];
     const wanted = { port: spec.ports && query.port || undefined, id: spec.id && query.id };
     // A number is unique on its device, but for each port's QP 0 and QP 1.
     const isTheOne = ({ id }: Answer): boolean => id === wanted.id && (id ?? 0) > 1 && wanted.port === undefined;

@@ -38,7 +38,7 @@ function difference(old: SysfsFiles, now: SysfsFiles): Pick<SysfsNote, "changed"
 }
 
 /** After a write has failed nothing more is written, and `check`, `endSample` and `flush` throw the failure. */
-export class Recorder {
+export class RecordingWriter {
   readonly #sink: Sink;
   readonly #repeats: Repeats | undefined;
   #failure: { error: unknown } | undefined;

@@ -1,7 +1,7 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { concat } from "../../../src/capture/chunks.ts";
-import { Recorder } from "../../../src/sources/recording/recorder.ts";
+import { RecordingWriter } from "../../../src/sources/recording/writer.ts";
 import { openCapture } from "../../../src/sources/replay/replay.ts";
 import { capture, counters, devices, event, exchange, failureOf, replayOf, START } from "../replay/script.ts";
 import { seeded } from "../../support/random.ts";
@@ -9,7 +9,7 @@ import { seeded } from "../../support/random.ts";
 const test = suite("the recording format");
 
 function recording() {
-  const blocks = [], recorder = new Recorder((bytes) => blocks.push(bytes), true);
+  const blocks = [], recorder = new RecordingWriter((bytes) => blocks.push(bytes), true);
   const at = (second, offset = 0) => ({ clock: START + second * 1000, time: START + second * 1000 + offset });
   recorder.start(at(0), { hostname: "node" });
   const send = (stamp, datagrams) =>
@@ -117,13 +117,13 @@ test("what a later version adds, and members of the wrong shape, are passed over
 
 test("after a failed write nothing more is written, and the failure is kept", () => {
   let writes = 0;
-  const recorder = new Recorder(() => {
+  const recorder = new RecordingWriter(() => {
     if (++writes === 2) throw new Error("full");
   });
   const stamp = { time: START, clock: START };
   recorder.start(stamp, {});
   recorder.sysfsDevices(stamp, []);
-  assert.throws(() => recorder.endSample(stamp, START), "full");
+  assert.throws(() => recorder.endSample(stamp, START), /^full$/);
   assert.is(writes, 2);
 });
 
