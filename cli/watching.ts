@@ -2,7 +2,7 @@
 import { samplePorts } from "../src/analysis/counters/sample.ts";
 import { type DeviceFilter, deviceFilter, followingRenames, noSuchDevice } from "../src/analysis/counters/select.ts";
 import type { Source } from "../src/sources/source.ts";
-import { parseDuration } from "../src/base/time.ts";
+import { parseInterval } from "../src/analysis/sampling/steps.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
 
 export function refuseArguments(command: string, { args, rest = [] }: Invocation): void {
@@ -14,8 +14,7 @@ export function refuseArguments(command: string, { args, rest = [] }: Invocation
 }
 
 export function pacing(options: Options): { seconds: number; count: number } {
-  const seconds = parseDuration(options.value("interval") ?? "1", "--interval");
-  if (seconds < 0.01) throw usageError("--interval must be at least 10ms.");
+  const seconds = parseInterval(options.value("interval"));
   return { seconds, count: options.integer("count", 1) ?? Infinity };
 }
 

@@ -1,22 +1,17 @@
 import { csvHeader, reportAsCsv, reportAsObject } from "../../src/ui/counters/data.ts";
-import type { Report } from "../../src/ui/counters/report.ts";
+import type { Report } from "../../src/analysis/counters/report.ts";
 import { reportAsText, stepAsText, type TextOptions } from "../../src/ui/counters/text.ts";
 import { deviceFilter, followingRenames, parseTarget } from "../../src/analysis/counters/select.ts";
-import { type Choice, CounterWatch } from "../../src/analysis/counters/watch.ts";
-import { RdmamonError } from "../../src/base/errors.ts";
+import { measureJob, measureSeries, measureWindow } from "../../src/analysis/counters/measure.ts";
+import type { PortChoice } from "../../src/analysis/counters/watch.ts";
+import { parseInterval, type Schedule } from "../../src/analysis/sampling/steps.ts";
 import type { Source } from "../../src/sources/source.ts";
 import { printable } from "../../src/base/text/escape.ts";
 import { toJson } from "../../src/base/text/json.ts";
 import { parseDuration } from "../../src/base/time.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
-import { ClosedPipe, type Io, remark } from "../io.ts";
+import { ClosedPipe, remark } from "../io.ts";
 import { withSource } from "../source.ts";
-
-interface Timing {
-  interval: number;
-  count: number;
-  duration: number;
-}
 
 type Print = (report: Report) => void;
 
@@ -31,24 +26,22 @@ function checkUsage({ options, args, rest }: Invocation): void {
   if (clash) refuse(`--${clash} does not go with a command to run.`);
 }
 
-function timingOf(options: Options): Timing {
-  const seconds = (name: string, otherwise: number): number => {
-    const value = options.has(name) ? parseDuration(options.value(name)!, `--${name}`) : otherwise;
-    if (value === 0) throw usageError(`--${name} must be more than zero.`);
-    return value;
-  };
-  const count = options.integer("count", 1) ?? Infinity;
-  return { interval: seconds("interval", 1), count, duration: seconds("duration", Infinity) };
+function scheduleOf(options: Options): Schedule {
+  const duration = options.has("duration") ? parseDuration(options.value("duration")!, "--duration") : undefined;
+  if (duration === 0) throw usageError("--duration must be more than zero.");
+  return { interval: parseInterval(options.value("interval")), count: options.integer("count", 1), duration };
 }
 
-function choiceOf({ options, args: [word] }: Invocation): Choice {
+function choiceOf({ options, args: [word] }: Invocation): PortChoice {
   const target = word === undefined ? undefined : parseTarget(word);
   return { ...target, wants: followingRenames(deviceFilter(target ? [target.device] : [], options.list("exclude"))) };
 }
 
 function printer({ io, options }: Invocation, show: TextOptions["show"]): Print {
-  const explain = options.has("explain"), text: TextOptions = { explain, show: options.has("all") ? "all" : show };
-  let header = csvHeader(explain), told: string[] = [];
+  const explain = options.has("explain");
+  const text: TextOptions = { explain, show: options.has("all") ? "all" : show };
+  let header = csvHeader(explain);
+  let told: string[] = [];
   return (report) => {
     if (options.has("json")) {
       io.stdout.write(`${toJson(reportAsObject(report, explain), options.has("pretty") ? 2 : 0)}\n`);
@@ -61,98 +54,42 @@ function printer({ io, options }: Invocation, show: TextOptions["show"]): Print 
   };
 }
 
-/** Takes a sample at each step until a limit is reached, the source ends or `signal` aborts. */
-async function* steps(
-  source: Source,
-  watch: CounterWatch,
-  timing: Timing,
-  signal?: AbortSignal,
-): AsyncGenerator<number> {
-  // A timer can fire a little early, and the crumb that is left is not worth a step.
-  const isOver = (): boolean => timing.duration - watch.seconds < Math.min(timing.interval, timing.duration) / 20;
-  for (let step = 1; step <= timing.count && !isOver();) {
-    if (!await source.advance(Math.min(timing.interval, timing.duration - watch.seconds), signal)) return;
-    await watch.sample();
-    if (watch.hasNews) yield step++;
-  }
-}
-
-async function printSeries(io: Io, source: Source, watch: CounterWatch, timing: Timing, print: Print): Promise<void> {
-  for await (const _ of steps(source, watch, timing, io.interruption())) print(watch.step());
-  await watch.requireChoice();
-  if (source.ends && !watch.hasGrowth) {
-    throw new RdmamonError(
-      "not_recorded",
-      "A rate needs two readings of a counter, and the capture has none. `rdmamon record` takes them.",
-    );
-  }
-}
-
-/** Samples all through a window, since a wrap or a reset between its two ends would go unseen. */
-async function watchUntil(
-  signal: AbortSignal | undefined,
-  source: Source,
-  watch: CounterWatch,
-  timing: Timing,
-): Promise<void> {
-  for await (const _ of steps(source, watch, timing, signal));
-  if (signal?.aborted) await watch.sample();
-}
-
-async function printSummary(watch: CounterWatch, print: Print): Promise<void> {
-  await watch.requireChoice();
-  const report = await watch.summary();
-  if (report.regions.length === 0 && report.ports.every(({ counters }) => counters.length === 0)) {
-    const why = report.errors.map(({ device, error }) => `${device}: ${error}`).join(" ") ||
-      "A capture has them only if they were asked for, as by `rdmamon record`; some drivers have none.";
-    throw new RdmamonError("not_recorded", `There are no counters to show. ${why}`);
-  }
-  print(report);
-}
-
-/** Once the job has started, nothing that befalls the measuring may cut it short or hide its exit code. */
-async function measureJob(
+/** Returns the job's exit code, whatever became of the measuring. */
+async function runMeasured(
   invocation: Invocation,
   source: Source,
-  watch: CounterWatch,
-  timing: Timing,
+  choice: PortChoice,
+  interval: number,
 ): Promise<number> {
+  const { io, rest } = invocation;
   const { runJob } = await import("../job.ts");
-  const ended = new AbortController();
-  const job = runJob(invocation.io, invocation.rest!).finally(() => ended.abort());
-  const measuring = watchUntil(ended.signal, source, watch, timing);
-  const [outcome] = await Promise.allSettled([job, measuring]);
-  if (outcome.status === "rejected") throw outcome.reason;
+  const { result, report } = await measureJob(source, choice, interval, () => runJob(io, rest!));
   try {
-    await measuring;
-    await printSummary(watch, printer(invocation, "grew"));
+    if (report instanceof Error) throw report;
+    printer(invocation, "grew")(report);
   } catch (error) {
-    if (!(error instanceof ClosedPipe)) remark(invocation.io, printable((error as Error).message));
+    if (!(error instanceof ClosedPipe)) remark(io, printable((error as Error).message));
   }
-  return outcome.value;
+  return result;
 }
 
 export function run(invocation: Invocation): Promise<number | void> {
   checkUsage(invocation);
-  const { io, options, rest } = invocation, timing = timingOf(options), choice = choiceOf(invocation);
+  const { io, options, rest } = invocation;
+  const schedule = scheduleOf(options);
+  const choice = choiceOf(invocation);
   return withSource<number | void>(invocation, "start", async (source) => {
-    const watch = new CounterWatch(source, choice);
-    const start = async (): Promise<void> => {
-      await watch.sample();
-      // In a capture the device may yet appear.
-      if (!source.ends) await watch.requireChoice();
-    };
-    if (rest) {
-      // A job runs even on a host without RDMA, unless it was to be measured on a device that is not there.
-      await (choice.device === undefined ? watch.sample().catch(() => {}) : start());
-      return measureJob(invocation, source, watch, timing);
-    }
-    await start();
+    if (rest) return runMeasured(invocation, source, choice, schedule.interval);
     if (options.has("interval") || options.has("count")) {
-      return printSeries(io, source, watch, timing, printer(invocation, "grew"));
+      const print = printer(invocation, "grew");
+      for await (const report of measureSeries(source, choice, { ...schedule, signal: io.interruption() })) {
+        print(report);
+      }
+      return;
     }
-    if (source.ends) await watchUntil(undefined, source, watch, timing);
-    else if (options.has("duration")) await watchUntil(io.interruption(), source, watch, timing);
-    await printSummary(watch, printer(invocation, options.has("duration") ? "grew" : "in use"));
+    // Ctrl-C ends a live window early, with a report. The totals of half a capture would only mislead.
+    const signal = options.has("duration") && !source.ends ? io.interruption() : undefined;
+    const print = printer(invocation, options.has("duration") ? "grew" : "in use");
+    print(await measureWindow(source, choice, { ...schedule, signal }));
   });
 }

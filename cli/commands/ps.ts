@@ -1,9 +1,9 @@
-import { formatMoment } from "../../src/analysis/health/finding.ts";
-import { Lister, type Listing } from "../../src/analysis/processes/listing.ts";
+import type { Listing } from "../../src/analysis/processes/listing.ts";
+import { listOwners, watchOwners } from "../../src/analysis/processes/measure.ts";
 import { formatConnections, formatOwners } from "../../src/ui/processes/text.ts";
 import { printable } from "../../src/base/text/escape.ts";
 import { toJson } from "../../src/base/text/json.ts";
-import { formatTime } from "../../src/base/time.ts";
+import { formatTime, formatToSecond } from "../../src/base/time.ts";
 import type { Invocation, Options } from "../command.ts";
 import { remark } from "../io.ts";
 import { withSource } from "../source.ts";
@@ -15,34 +15,31 @@ function format(options: Options, { time, owners, devices }: Listing, isFirst: b
   return options.has("connections") ? formatConnections(owners) : formatOwners(owners, isFirst);
 }
 
-export async function run(invocation: Invocation): Promise<void> {
-  const { io, options } = invocation, { seconds, count } = pacing(options);
-  const repeats = options.has("interval") || options.has("count");
-  refuseArguments("ps", invocation);
-  await withSource(invocation, repeats || options.has("since") ? "start" : "end", async (source) => {
-    const wants = await chosenDevices(source, options), lister = new Lister(), said = new Set<string>();
-    const list = async (): Promise<Listing> =>
-      lister.list(source, (await source.devices()).filter(({ name, index }) => wants(name, index)));
-    let printed = 0;
-    const print = (listing: Listing): void => {
-      const heading = repeats && !options.has("json")
-        ? `${printed > 0 ? "\n" : ""}${formatMoment(listing.time)}\n`
-        : "";
-      io.stdout.write(heading + format(options, listing, printed++ === 0));
-      for (const problem of listing.problems) if (said.size < said.add(problem).size) remark(io, printable(problem));
-    };
-
-    let listing = await list();
-    if (repeats || options.has("since")) {
-      const signal = io.interruption();
-      if (listing.failure && !source.ends) throw listing.failure;
-      while (printed < count && await source.advance(seconds, signal)) {
-        listing = await list();
-        if (repeats && (!listing.failure || printed > 0)) print(listing);
-      }
+function printer({ io, options }: Invocation, withHeadings: boolean): (listing: Listing) => void {
+  const reported = new Set<string>();
+  let isFirst = true;
+  return (listing) => {
+    const heading = withHeadings ? `${isFirst ? "" : "\n"}${formatToSecond(listing.time)}\n` : "";
+    io.stdout.write(heading + format(options, listing, isFirst));
+    isFirst = false;
+    for (const problem of listing.problems) {
+      if (!reported.has(problem)) remark(io, printable(problem));
+      reported.add(problem);
     }
-    if (printed > 0) return;
-    if (listing.failure) throw listing.failure;
-    print(listing);
+  };
+}
+
+export async function run(invocation: Invocation): Promise<void> {
+  const { io, options } = invocation;
+  const { seconds: interval, count } = pacing(options);
+  const repeats = options.has("interval") || options.has("count");
+  const watches = repeats || options.has("since");
+  const print = printer(invocation, repeats && !options.has("json"));
+  refuseArguments("ps", invocation);
+  await withSource(invocation, watches ? "start" : "end", async (source) => {
+    const wants = await chosenDevices(source, options);
+    const schedule = watches ? { interval, count, signal: io.interruption() } : { interval, count: 0 };
+    if (!repeats) return print(await listOwners(source, wants, schedule));
+    for await (const listing of watchOwners(source, wants, schedule)) print(listing);
   });
 }

@@ -1,7 +1,7 @@
 import type { Source } from "../../src/sources/source.ts";
 import { parseKeys } from "../../src/ui/top/keys.ts";
-import { Monitor } from "../../src/ui/top/monitor.ts";
-import { printFrames, Session, type TopOptions } from "../../src/ui/top/session.ts";
+import { TopModel } from "../../src/ui/top/monitor.ts";
+import { InteractiveTop, printFrames, type TopOptions } from "../../src/ui/top/interactive.ts";
 import { ASCII_BLOCKS, BLOCKS } from "../../src/ui/top/sparkline.ts";
 import type { Invocation } from "../command.ts";
 import type { Io } from "../io.ts";
@@ -14,10 +14,10 @@ function marksFor(io: Io): string {
   return !locale || /utf-?8/i.test(locale) ? BLOCKS : ASCII_BLOCKS;
 }
 
-async function runOnTerminal(io: Io, source: Source, monitor: Monitor, options: TopOptions): Promise<void> {
+async function runOnTerminal(io: Io, source: Source, monitor: TopModel, options: TopOptions): Promise<void> {
   const { Terminal } = await import("../runtime/terminal.ts");
   const terminal = new Terminal(io.stdout);
-  const session = new Session(source, monitor, terminal, { ...options, withStyles: !io.env("NO_COLOR") });
+  const session = new InteractiveTop(source, monitor, terminal, { ...options, withStyles: !io.env("NO_COLOR") });
   try {
     terminal.open({
       input: (text) => parseKeys(text).forEach((key) => key === "ctrl-z" ? terminal.suspend() : session.press(key)),
@@ -31,10 +31,11 @@ async function runOnTerminal(io: Io, source: Source, monitor: Monitor, options: 
 }
 
 export async function run(invocation: Invocation): Promise<void> {
-  const { io, options } = invocation, pace = pacing(options);
+  const { io, options } = invocation;
+  const pace = pacing(options);
   refuseArguments("top", invocation);
   await withSource(invocation, "start", async (source) => {
-    const monitor = await Monitor.open(source, await chosenDevices(source, options));
+    const monitor = await TopModel.open(source, await chosenDevices(source, options));
     const settings = { ...pace, marks: marksFor(io), signal: io.interruption() };
     if (io.stdout.isTerminal() && io.env("TERM") !== "dumb") await runOnTerminal(io, source, monitor, settings);
     else await printFrames(source, monitor, settings, (text) => io.stdout.write(text));

@@ -2,7 +2,7 @@
 import { checkHealth } from "../../src/analysis/health/check.ts";
 import { readUsage } from "../../src/analysis/processes/read.ts";
 import { screenFrame } from "../../src/ui/top/frame.ts";
-import { Monitor } from "../../src/ui/top/monitor.ts";
+import { TopModel } from "../../src/ui/top/monitor.ts";
 import { BLOCKS } from "../../src/ui/top/sparkline.ts";
 import { INITIAL_VIEW } from "../../src/ui/top/view.ts";
 import { qps, scriptedHost } from "../support/scripted-host.ts";
@@ -21,7 +21,7 @@ function ps(count) {
 const check = (samples) => () => checkHealth(scriptedHost(samples, lossy));
 
 const top = (ports) => async () => {
-  const source = scriptedHost(20, (n) => Array(ports).fill(lossy(n))), monitor = await Monitor.open(source);
+  const source = scriptedHost(20, (n) => Array(ports).fill(lossy(n))), monitor = await TopModel.open(source);
   while (await source.advance(1)) {
     await monitor.sample();
     screenFrame(monitor.snapshot, INITIAL_VIEW, { columns: 80, rows: 24 }, { marks: BLOCKS, hasEnded: false });

@@ -1,7 +1,12 @@
 import { memoize } from "../../base/memoize.ts";
 import { DRIVER_TABLES } from "../../protocol/schema/counters/drivers.ts";
 import { CM_ROWS, EXTENDED_FILES, PMA_ROWS, PMA_TRAFFIC } from "../../protocol/schema/counters/standard.ts";
-import { CATEGORIES, type Category, type DriverTable, type Row } from "../../protocol/schema/counters/types.ts";
+import {
+  CATEGORIES,
+  type Category,
+  type CounterDefinition,
+  type DriverTable,
+} from "../../protocol/schema/counters/types.ts";
 import type { Group, Meaning } from "./types.ts";
 
 const UNKNOWN: Meaning = { category: "other", unit: "unknown", bits: 64, kind: "wrapping" };
@@ -37,16 +42,16 @@ export function driverTableFor(names: readonly string[]): DriverTable | undefine
   return best;
 }
 
-function fromRow([category, unit, meaning]: Row, bits: number, kind: Meaning["kind"]): Meaning {
+function fromDefinition([category, unit, meaning]: CounterDefinition, bits: number, kind: Meaning["kind"]): Meaning {
   return { category, unit, meaning, bits, kind: unit === "level" ? "gauge" : kind };
 }
 
 function driverMeaning(name: string, table: DriverTable | undefined): Meaning {
   const own = lookUp(table?.rows, name);
-  if (own) return fromRow(own, own[3] ?? table!.bits, "wrapping");
+  if (own) return fromDefinition(own, own[3] ?? table!.bits, "wrapping");
   // Drivers borrow each other's names, but not their widths.
   const borrowed = tablesWith(name)[0]?.rows[name];
-  return borrowed ? fromRow(borrowed, 64, "wrapping") : UNKNOWN;
+  return borrowed ? fromDefinition(borrowed, 64, "wrapping") : UNKNOWN;
 }
 
 export interface PortTraits {
@@ -62,10 +67,10 @@ export function provesExtended(name: string, value: bigint | undefined): boolean
 
 export function meaningOf(group: Group, name: string, value: bigint | undefined, traits: PortTraits): Meaning {
   if (group === "driver") return driverMeaning(name, traits.table);
-  if (group === "cm") return Object.hasOwn(CM_ROWS, name) ? fromRow(CM_ROWS[name], 64, "wrapping") : UNKNOWN;
+  if (group === "cm") return Object.hasOwn(CM_ROWS, name) ? fromDefinition(CM_ROWS[name], 64, "wrapping") : UNKNOWN;
   const row = lookUp(PMA_ROWS, lookUp(EXTENDED_FILES, name) ?? name);
   if (!row) return UNKNOWN;
   const outgrewIt = value !== undefined && value >> BigInt(row[3]!) > 0n;
   const isWide = group === "pma_ext" || outgrewIt || (traits.extended && EXTENSIBLE.has(name));
-  return fromRow(row, isWide ? 64 : row[3]!, traits.table?.pmaWraps ? "wrapping" : "saturating");
+  return fromDefinition(row, isWide ? 64 : row[3]!, traits.table?.pmaWraps ? "wrapping" : "saturating");
 }

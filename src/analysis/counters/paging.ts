@@ -41,6 +41,7 @@ function regionOf(device: string, { res_mrn, stat_hwcounters = [] }: NldevAttrib
 export async function readPagingRegions(source: Source, { devices }: Sample): Promise<PagingRegion[]> {
   const regions: PagingRegion[] = [];
   for (const { name, netlink } of devices) {
+    // A refusal is not reported: it is how a driver without on-demand paging answers.
     const rows = netlink && await attempt([], () => source.resources("mr_counters", netlink));
     for (const row of rows?.value ?? []) if (row.stat_hwcounters?.length) regions.push(regionOf(name, row));
   }

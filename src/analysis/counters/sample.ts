@@ -1,6 +1,7 @@
 import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { Device, Source } from "../../sources/source.ts";
-import { attempt, type DeviceToRead, guidOf, latestOf, readDevice } from "./device.ts";
+import { identifyDevices } from "../sampling/identity.ts";
+import { type DeviceToRead, guidOf, latestOf, readDevice } from "./device.ts";
 import { perfDevices } from "./perf-samples.ts";
 import type { DeviceSample, Sample } from "./types.ts";
 
@@ -45,16 +46,15 @@ export function unreadDevice({ name, netlink }: Pick<DeviceSample, "name" | "net
   return { name, netlink, files: {}, lifespans: new Map(), ports: [], errors: [error] };
 }
 
-/** Without netlink's index, a GUID follows a device through a rename, unless it is shared or zero. */
 function assignKeys(devices: readonly DeviceSample[]): void {
-  const guids = devices.map(guidOf);
+  const identities = identifyDevices(
+    devices.map((device) => ({ name: device.name, index: device.netlink?.index, guid: guidOf(device) })),
+  );
   devices.forEach((device, i) => {
-    const guid = guids[i];
-    const isOwn = guid !== undefined && /[1-9a-f]/.test(guid) && guids.indexOf(guid) === guids.lastIndexOf(guid);
-    const identity = device.netlink ? `index ${device.netlink.index}` : isOwn ? `guid ${guid}` : `name ${device.name}`;
+    const { key, guid } = identities[i];
     for (const port of device.ports) {
-      port.key = `${identity}/${port.port ?? ""}`;
-      if (isOwn) port.guid = guid;
+      port.key = `${key}/${port.port ?? ""}`;
+      if (guid !== undefined) port.guid = guid;
     }
   });
 }
@@ -79,7 +79,7 @@ async function readListed(source: Source, listed: DeviceToRead[], options: Sampl
  */
 export async function samplePorts(source: Source, options: SampleOptions = {}): Promise<Sample> {
   const listed = await listDevices(source);
-  const replies = options.withoutCounters ? [] : await attempt([], () => source.perfSamples()) ?? [];
+  const replies = options.withoutCounters ? [] : await source.perfSamples();
   const answered = perfDevices(replies);
   if (!Array.isArray(listed) && answered.length === 0) throw listed;
   const devices = [

@@ -1,5 +1,6 @@
 import type { CounterShape } from "../../protocol/core/counters.ts";
 import type { Category, Direction, Unit } from "../../protocol/schema/counters/types.ts";
+import type { CounterReading } from "../sampling/growth.ts";
 import type { Device, Stamp, SysfsFiles } from "../../sources/source.ts";
 
 export type { Category, Direction, Unit };
@@ -21,7 +22,7 @@ export interface Meaning extends CounterShape {
   meaning?: string;
 }
 
-export interface Counter extends Meaning {
+export interface Counter extends Meaning, Omit<CounterReading, "unit"> {
   /** `group/name`, which is unique within a port. */
   id: string;
   group: Group;
@@ -34,12 +35,6 @@ export interface Counter extends Meaning {
   saturated: boolean;
   /** The `id` of a wider count of the same thing. Skip such a counter to see each thing once. */
   supersededBy?: string;
-  /** When it was read, on the clock for rates. */
-  clock: number;
-  /** How many milliseconds old the kernel's cached value may have been. */
-  maxAge?: number;
-  /** How many milliseconds before `clock` the reading of its files began. */
-  readTime?: number;
 }
 
 /** A standard total: the sum of some counters, in bytes or packets. */

@@ -1,13 +1,14 @@
 import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { Source, Stamp } from "../../sources/source.ts";
 import { readPagingRegions } from "./paging.ts";
-import type { Report } from "../../ui/counters/report.ts";
+import type { Report } from "./report.ts";
 import { samplePorts } from "./sample.ts";
 import { type DeviceFilter, noSuchDevice } from "./select.ts";
-import { CounterTracker, type TrackedPort } from "./tracker.ts";
+import { type PortChange, PortWatch } from "./port-watch.ts";
+import type { TrackedPort } from "./tracker.ts";
 import type { Sample } from "./types.ts";
 
-export interface Choice {
+export interface PortChoice {
   wants: DeviceFilter;
   /** The device as the user wrote it, for messages. */
   device?: string;
@@ -17,15 +18,16 @@ export interface Choice {
 /** Samples the chosen ports of a source, and makes reports of what it has seen. */
 export class CounterWatch {
   readonly #source: Source;
-  readonly #choice: Choice;
-  readonly #tracker: CounterTracker = new CounterTracker();
+  readonly #choice: PortChoice;
+  readonly #watch: PortWatch = new PortWatch();
   #first?: Stamp;
   #previous?: Stamp;
   #latest?: Sample;
   #ports: TrackedPort[] = [];
+  #changes: PortChange[] = [];
   #goneBefore: ReadonlySet<number> = new Set();
 
-  constructor(source: Source, choice: Choice) {
+  constructor(source: Source, choice: PortChoice) {
     this.#source = source;
     this.#choice = choice;
   }
@@ -40,7 +42,9 @@ export class CounterWatch {
     this.#previous = this.#latest;
     this.#latest = sample;
     this.#goneBefore = new Set(this.#ports.filter(({ present }) => !present).map(({ id }) => id));
-    this.#ports = this.#tracker.update(sample);
+    const { everSeen, changes } = this.#watch.update(sample);
+    this.#ports = everSeen;
+    this.#changes = changes;
   }
 
   /** Since the first sample. */
@@ -69,10 +73,11 @@ export class CounterWatch {
   }
 
   #report(span: Report["span"]): Report {
-    const { time, devices } = this.#latest!, { port: only } = this.#choice;
+    const { time, devices } = this.#latest!;
+    const only = this.#choice.port;
     const ports = this.#ports.filter(({ port }) => only === undefined || port === only);
     const errors = devices.flatMap(({ name, errors }) => errors.map((error) => ({ device: name, error })));
-    return { time, ports, span, regions: [], errors };
+    return { time, ports, changes: this.#changes, span, regions: [], errors };
   }
 
   /** The latest step. A port that has gone is in it once. */

@@ -1,5 +1,5 @@
 // Findings from what counters did in the window.
-import { isLowerBound } from "../counters/growth.ts";
+import { isLowerBound } from "../sampling/growth.ts";
 import { isTrouble, severityOf } from "../counters/meanings.ts";
 import type { TrackedCounter, TrackedPort } from "../counters/tracker.ts";
 import { plural } from "../../base/text/plural.ts";

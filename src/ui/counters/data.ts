@@ -1,10 +1,10 @@
 // A report as JSON and as CSV. docs/counters.md describes the keys.
 import { type CsvCell, csvLine } from "../../base/text/csv.ts";
 import { formatTime } from "../../base/time.ts";
-import type { Growth } from "../../analysis/counters/growth.ts";
+import type { Growth } from "../../analysis/sampling/growth.ts";
 import { type TrackedCounter, type TrackedPort, utilisation } from "../../analysis/counters/tracker.ts";
 import { type Direction, DIRECTIONS } from "../../analysis/counters/types.ts";
-import { growthIn, type Report } from "./report.ts";
+import { growthIn, type Report } from "../../analysis/counters/report.ts";
 
 type Cells = Record<string, CsvCell>;
 

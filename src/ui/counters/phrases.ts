@@ -1,7 +1,8 @@
 // The words for a port, a value and a growth.
 import { formatBitRate, formatCount, formatPerSecond, formatSpeed } from "../../base/units.ts";
-import { type Growth, isLowerBound } from "../../analysis/counters/growth.ts";
+import { type Growth, isLowerBound } from "../../analysis/sampling/growth.ts";
 import { inBaseUnit } from "../../analysis/counters/join.ts";
+import type { PortChange } from "../../analysis/counters/port-watch.ts";
 import type { TrackedPort } from "../../analysis/counters/tracker.ts";
 import type { Counter, PortSample, Unit } from "../../analysis/counters/types.ts";
 
@@ -18,9 +19,12 @@ export function describeLink(port: Omit<PortSample, "key" | "counters" | "traffi
   return words.filter((word) => typeof word === "string");
 }
 
-export function describeNews({ present, renamedFrom, readded }: TrackedPort): string {
+/** What became of the port's device in the latest step. */
+export function describeNews({ id, present, readded }: TrackedPort, changes: readonly PortChange[]): string {
   if (!present) return "gone";
-  return readded ? "added again" : renamedFrom === undefined ? "" : `was ${renamedFrom}`;
+  if (readded) return "added again";
+  const rename = changes.find(({ kind, port }) => kind === "renamed" && port.id === id);
+  return rename ? `was ${rename.before!.device}` : "";
 }
 
 export function describeValue({ value, saturated }: Counter): string {

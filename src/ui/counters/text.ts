@@ -5,12 +5,12 @@ import { portName } from "../../base/text/port-name.ts";
 import { formatTable } from "../../base/text/table.ts";
 import { formatTime } from "../../base/time.ts";
 import { formatBytes, formatCount, formatPercent } from "../../base/units.ts";
-import { type Growth, isExact } from "../../analysis/counters/growth.ts";
+import { type Growth, isExact } from "../../analysis/sampling/growth.ts";
 import { isTrouble, severityOf } from "../../analysis/counters/meanings.ts";
 import type { PagingRegion } from "../../analysis/counters/paging.ts";
 import { type TrackedCounter, type TrackedPort, utilisation } from "../../analysis/counters/tracker.ts";
 import * as words from "./phrases.ts";
-import { growthIn, type Report } from "./report.ts";
+import { growthIn, type Report } from "../../analysis/counters/report.ts";
 
 export interface TextOptions {
   /** Which counters get a row, besides the saturated and unreadable: those that `grew`, those `in use` too, or `all`. */
@@ -146,7 +146,7 @@ export function stepAsText(report: Report, options: TextOptions): string {
     portName(port),
     port.present ? port.state ?? "" : "",
     ...SIDES.flatMap(([side]) => rateCells(report, port, side)),
-    words.describeNews(port),
+    words.describeNews(port, report.changes),
   ]);
   const isWorthARow = ({ category, unit, saturated }: TrackedCounter): boolean =>
     options.show === "all" || isTrouble(category) || unit === "unknown" || saturated;

@@ -6,15 +6,7 @@ import type { Count, GrownUsage } from "../../analysis/processes/growth.ts";
 import type { Owner } from "../../analysis/processes/owners.ts";
 import type { Connection, Usage } from "../../analysis/processes/usage.ts";
 
-export const COUNT_NAMES: Readonly<Record<Count, string>> = {
-  qps: "QPs",
-  cqs: "CQs",
-  mrs: "MRs",
-  pds: "PDs",
-  srqs: "SRQs",
-  contexts: "contexts",
-  cm_ids: "CM IDs",
-};
+export { COUNT_NAMES, describeLeak } from "../../analysis/processes/leak.ts";
 
 const UNREAD = "?";
 const STATE_ORDER = ["ERR", "SQE", ...Object.keys(ENUMS.QpState).reverse()];
@@ -76,10 +68,4 @@ export function peersCell({ connections = [] }: Usage): string {
   );
   const listening = ports.length > 0 ? `listens on ${some([...new Set(ports)], 3)}` : "";
   return [some(peersOf(connections), 2), listening].filter(Boolean).join("; ");
-}
-
-/** `40 QPs and 3 MRs`: what an owner that seems to leak has gained. */
-export function describeLeak({ growth }: GrownUsage): string | undefined {
-  return growth?.rising.map((count) => `${formatCount(growth[count]!)} ${COUNT_NAMES[count]}`).join(" and ") ||
-    undefined;
 }

@@ -50,6 +50,8 @@ export class Exporter {
   /** The devices with a read that has not come back. */
   readonly #busy: Set<string> = new Set();
   readonly #events: Map<string, number> = new Map();
+  /** Why events could not be read, until a scrape has reported it. */
+  readonly #eventProblems: string[] = [];
   #current: Promise<Scrape> | undefined;
 
   constructor(source: Source, options: ExporterOptions) {
@@ -59,14 +61,14 @@ export class Exporter {
 
   /** Starts counting events. Where the kernel has none, their series stay absent rather than zero. */
   async watchEvents(): Promise<void> {
-    if (!await attempt([], () => this.#source.watchEvents())) return;
+    if (!await attempt(this.#eventProblems, () => this.#source.watchEvents())) return;
     for (const type of [...Object.keys(ENUMS.EventType), "overflow"]) this.#events.set(type.toLowerCase(), 0);
   }
 
   /** Call it now and then between scrapes too, so that events do not queue up while nobody asks. */
   async countEvents(): Promise<void> {
     if (this.#events.size === 0) return;
-    for (const { kind, attributes } of await attempt([], () => this.#source.takeEvents()) ?? []) {
+    for (const { kind, attributes } of await attempt(this.#eventProblems, () => this.#source.takeEvents()) ?? []) {
       const { dev_name, dev_index, event_type } = attributes;
       if (dev_name !== undefined && !this.#options.wants(dev_name, dev_index)) continue;
       const type = kind === "overflow" ? kind : String(event_type).toLowerCase();
@@ -130,6 +132,7 @@ export class Exporter {
       }
     }
     await this.countEvents();
+    problems.push(...this.#eventProblems.splice(0));
     for (const [type, count] of this.#events) out.add(METRICS.events_total, labels({ type }), count);
     out.add(METRICS.scrape_success, "", failure === undefined);
     out.add(METRICS.scrape_duration_seconds, "", Math.round((performance.now() - started) * 1000) / 1e6);

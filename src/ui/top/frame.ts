@@ -1,6 +1,6 @@
 // Puts the panes together: on a screen of a given size, or as plain text of any length.
-import { isActive } from "../../analysis/health/changes.ts";
-import { formatMoment } from "../../analysis/health/finding.ts";
+import { isActive } from "../../analysis/sampling/changes.ts";
+import { formatToSecond } from "../../base/time.ts";
 import { plural } from "../../base/text/plural.ts";
 import { bar } from "./grid.ts";
 import { type Line, paint, span } from "./line.ts";
@@ -121,6 +121,6 @@ export function plainFrame(snapshot: Snapshot, events: Snapshot["events"], marks
     ...events.length > 0 ? [eventsPane(events)] : [],
   ];
   const lines = panes.flatMap((pane) => [...pane.lines(Infinity, pane.height), []]);
-  return [titleLine(snapshot, formatMoment(snapshot.time)), ...lines]
+  return [titleLine(snapshot, formatToSecond(snapshot.time)), ...lines]
     .map((line) => `${paint(line, Infinity, false)}\n`).join("");
 }

@@ -3,10 +3,11 @@ import { isTrouble } from "../../analysis/counters/meanings.ts";
 import { type SampleOptions, samplePorts } from "../../analysis/counters/sample.ts";
 import type { TrackedCounter, TrackedPort } from "../../analysis/counters/tracker.ts";
 import type { DeviceSample } from "../../analysis/counters/types.ts";
-import { PortWatch } from "../../analysis/health/changes.ts";
+import { PortWatch } from "../../analysis/counters/port-watch.ts";
+import { ChangeLog } from "../../analysis/sampling/change-log.ts";
 import { UsageWatch, type WatchedUsage } from "../../analysis/processes/watch.ts";
 import type { Source } from "../../sources/source.ts";
-import { EventLog, type LoggedEvent } from "./events.ts";
+import { describeChange, type LoggedEvent } from "./events.ts";
 
 export interface GrowingCounter {
   counter: TrackedCounter;
@@ -37,6 +38,7 @@ export interface Snapshot {
 }
 
 export const HISTORY_LENGTH = 60;
+const MAX_EVENTS = 100;
 /** An error stays listed for this long after it last rose, so that a glance away does not miss it. */
 const LINGER_MILLISECONDS = 60_000;
 
@@ -72,13 +74,13 @@ function follow(port: TrackedPort, before: WatchedPort | undefined, clock: numbe
   return { ...port, history, growing, errors: errorsOf(port) };
 }
 
-export class Monitor {
+export class TopModel {
   readonly #source: Source;
   readonly #wants: SampleOptions["wants"];
   readonly #portWatch = new PortWatch();
   readonly #usageWatch = new UsageWatch();
   readonly #usage = new Map<number, WatchedUsage>();
-  readonly #log = new EventLog();
+  readonly #log = new ChangeLog();
   snapshot: Snapshot;
 
   private constructor(source: Source, wants: SampleOptions["wants"], hostname: string | undefined) {
@@ -88,8 +90,8 @@ export class Monitor {
   }
 
   /** Takes the first sample. */
-  static async open(source: Source, wants?: SampleOptions["wants"]): Promise<Monitor> {
-    const monitor = new Monitor(source, wants, (await source.host()).hostname);
+  static async open(source: Source, wants?: SampleOptions["wants"]): Promise<TopModel> {
+    const monitor = new TopModel(source, wants, (await source.host()).hostname);
     await source.watchEvents();
     await monitor.sample();
     return monitor;
@@ -97,17 +99,20 @@ export class Monitor {
 
   async sample(): Promise<void> {
     const sample = await samplePorts(this.#source, { wants: this.#wants });
-    const { ports, changes } = this.#portWatch.update(sample), { time, clock, devices } = sample;
+    const { ports, changes } = this.#portWatch.update(sample);
+    const { time, clock, devices } = sample;
     const events = (await this.#source.takeEvents()).filter(({ attributes: { dev_name, dev_index } }) =>
       dev_name === undefined || (this.#wants?.(dev_name, dev_index) ?? true)
     );
-    this.#log.add(events, changes);
+    const news = this.#log.add(events, changes, clock).slice(-MAX_EVENTS).map(describeChange);
     const known = devices.flatMap(({ netlink }) => netlink ?? []);
+    this.#log.noteNames(known);
     this.#usageWatch.keepOnly(known);
     for (const index of this.#usage.keys()) if (!known.some((each) => each.index === index)) this.#usage.delete(index);
     const before = new Map(this.snapshot.ports.map((port) => [port.id, port]));
     const followed = ports.map((port) => follow(port, before.get(port.id), clock));
-    this.snapshot = { ...this.snapshot, time, devices, ports: followed, events: this.#log.events };
+    const log = [...this.snapshot.events, ...news].slice(-MAX_EVENTS);
+    this.snapshot = { ...this.snapshot, time, devices, ports: followed, events: log };
   }
 
   /** Brings the processes on a device up to date. It is apart from `sample` because it costs far more. */

@@ -1,9 +1,9 @@
 // The four panes of `top`, each as a heading and rows.
-import { type Growth, isLowerBound } from "../../analysis/counters/growth.ts";
+import { type Growth, isLowerBound } from "../../analysis/sampling/growth.ts";
 import { isTrouble, severityOf } from "../../analysis/counters/meanings.ts";
 import { type TrackedCounter, utilisation } from "../../analysis/counters/tracker.ts";
 import type { DeviceSample } from "../../analysis/counters/types.ts";
-import { isActive } from "../../analysis/health/changes.ts";
+import { isActive } from "../../analysis/sampling/changes.ts";
 import { bytesCell, countCell, ownerCell, peersCell, statesCell } from "../processes/cells.ts";
 import { compareGrowth, type Count, type GrownUsage } from "../../analysis/processes/growth.ts";
 import type { WatchedUsage } from "../../analysis/processes/watch.ts";

@@ -183,7 +183,7 @@ test("mistakes are named", async () => {
     [["rxe0/x"], /like mlx5_0 or mlx5_0\/1/],
     [["a", "b"], /one DEV/],
     [["--exclude", "*"], /Every device is left out/],
-    [["--interval", "0"], /more than zero/],
+    [["--interval", "0"], /at least 1ms/],
     [["--interval", "soon"], /not a duration/],
     [["--count", "0"], /1 or more/],
     [["-j", "--csv"], /not both/],

@@ -48,7 +48,7 @@ test("a capture without resources is an error, not an empty list", async () => {
 test("a mistyped device or interval is refused", async () => {
   const from = ["--from", capture("rxe-025-res-show-qp")];
   assert.match((await cli(["ps", "--device", "rxe9", ...from])).stderr, 'no device "rxe9"');
-  assert.match((await cli(["ps", "--interval", "0", ...from])).stderr, "at least 10ms");
+  assert.match((await cli(["ps", "--interval", "0", ...from])).stderr, "at least 1ms");
   assert.match((await cli(["ps", "rxe0", ...from])).stderr, "--device");
 });
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { openCapture } from "../../../src/sources/replay/replay.ts";
 import { screenFrame } from "../../../src/ui/top/frame.ts";
-import { Monitor } from "../../../src/ui/top/monitor.ts";
+import { TopModel } from "../../../src/ui/top/monitor.ts";
 import { BLOCKS } from "../../../src/ui/top/sparkline.ts";
 import { INITIAL_VIEW } from "../../../src/ui/top/view.ts";
 import { launchChromium } from "../../support/chromium.ts";
@@ -26,7 +26,7 @@ const source = await openCapture(readFileSync(inCheckout("samples/incident.pcapn
   position: "start",
   at: MOMENT,
 });
-const monitor = await Monitor.open(source);
+const monitor = await TopModel.open(source);
 do await monitor.readProcesses("rxe0"); while (await source.advance(1) && (await monitor.sample(), true));
 const lines = screenFrame(monitor.snapshot, INITIAL_VIEW, SIZE, { marks: BLOCKS, hasEnded: false });
 

@@ -3,8 +3,8 @@ import * as assert from "uvu/assert";
 import { screenFrame } from "../../../src/ui/top/frame.ts";
 import { parseKeys } from "../../../src/ui/top/keys.ts";
 import { paint, widthOf } from "../../../src/ui/top/line.ts";
-import { Monitor } from "../../../src/ui/top/monitor.ts";
-import { Session } from "../../../src/ui/top/session.ts";
+import { TopModel } from "../../../src/ui/top/monitor.ts";
+import { InteractiveTop } from "../../../src/ui/top/interactive.ts";
 import { BLOCKS, sparkline } from "../../../src/ui/top/sparkline.ts";
 import { INITIAL_VIEW, press } from "../../../src/ui/top/view.ts";
 import { cli } from "../../support/cli.ts";
@@ -15,7 +15,7 @@ import { qps, scriptedHost } from "../../support/scripted-host.ts";
 const TIMELINE = ["top", "--from", fixturePath("recordings/timeline.pcap")];
 
 async function watch(source) {
-  const monitor = await Monitor.open(source);
+  const monitor = await TopModel.open(source);
   for (let more = true; more; more = await source.advance(1) && (await monitor.sample(), true)) {
     for (const { name } of monitor.snapshot.devices) await monitor.readProcesses(name);
   }
@@ -84,11 +84,14 @@ test("a failure while sampling or drawing ends the session with that error", asy
     throw new Error("broken");
   };
   for (const breaks of ["devices", "draw"]) {
-    const source = busyNode(1), monitor = await Monitor.open(source);
+    const source = busyNode(1), monitor = await TopModel.open(source);
     const terminal = { size: () => ({ columns: 80, rows: 24 }), draw() {} };
     (breaks === "draw" ? terminal : source)[breaks] = fail;
     const options = { seconds: 0.01, count: Infinity, marks: BLOCKS, signal: new AbortController().signal };
-    assert.is(await new Session(source, monitor, terminal, options).run().catch(({ message }) => message), "broken");
+    assert.is(
+      await new InteractiveTop(source, monitor, terminal, options).run().catch(({ message }) => message),
+      "broken",
+    );
   }
 });
 

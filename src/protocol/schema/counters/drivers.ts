@@ -1,9 +1,9 @@
 // Each driver's own counters: ports/N/hw_counters, the same through netlink, and the whole device's hw_counters.
 import * as is from "./common.ts";
 import { bytes, drops, error, event, gauge, messages, packets, withBits } from "./common.ts";
-import type { DriverTable, Row } from "./types.ts";
+import type { CounterDefinition, DriverTable } from "./types.ts";
 
-type Rows = Record<string, Row>;
+type Rows = Record<string, CounterDefinition>;
 
 function traffic(txBytes: string, rxBytes: string, txPackets: string, rxPackets: string): DriverTable["traffic"] {
   return {
@@ -241,7 +241,7 @@ const BNXT_RE: DriverTable = {
   },
 };
 
-const TCP_RETRANSMISSIONS: Row = ["timeout", "packets", "TCP segments sent again"];
+const TCP_RETRANSMISSIONS: CounterDefinition = ["timeout", "packets", "TCP segments sent again"];
 
 const IRDMA: DriverTable = {
   driver: "irdma",

@@ -1,8 +1,8 @@
 // The counters that the kernel names itself: the performance management agent's, and the connection manager's.
-import type { Category, Direction, Row } from "./types.ts";
+import type { Category, CounterDefinition, Direction } from "./types.ts";
 
 /** ports/N/counters. Data and packets are listed at 32 bits, and have 64 on a port with extended counters. */
-export const PMA_ROWS: Readonly<Record<string, Row>> = {
+export const PMA_ROWS: Readonly<Record<string, CounterDefinition>> = {
   symbol_error: ["link_error", "events", "Minor errors on a physical lane; often a dirty or failing cable", 16],
   link_error_recovery: ["link_error", "events", "Times the link retrained and recovered without going down", 8],
   link_downed: ["flap", "events", "Times the link went down", 8],
@@ -101,7 +101,7 @@ const CM_FAULTS: Readonly<Record<string, readonly [Category, string]>> = {
 };
 
 /** ports/N/cm_*, by folder and file. */
-export const CM_ROWS: Readonly<Record<string, Row>> = Object.fromEntries(
+export const CM_ROWS: Readonly<Record<string, CounterDefinition>> = Object.fromEntries(
   Object.entries(CM_FOLDERS).flatMap(([folder, action]) =>
     Object.entries(CM_MESSAGES).map(([file, messages]) => {
       const [category, meaning] = CM_FAULTS[`${folder}/${file}`] ?? ["other", `${messages} ${action}`];

@@ -20,7 +20,7 @@ export type Category = typeof CATEGORIES[number];
 export type Unit = "bytes" | "words" | "packets" | "messages" | "events" | "ticks" | "level" | "unknown";
 
 /** `bits` is given where it differs from the rest of the table. */
-export type Row = readonly [category: Category, unit: Unit, meaning: string, bits?: number];
+export type CounterDefinition = readonly [category: Category, unit: Unit, meaning: string, bits?: number];
 
 export type Direction = "transmit_bytes" | "receive_bytes" | "transmit_packets" | "receive_packets";
 
@@ -28,7 +28,7 @@ export interface DriverTable {
   driver: string;
   /** The width at which its counters wrap. The kernel delivers them all as 64 bits. */
   bits: number;
-  rows: Readonly<Record<string, Row>>;
+  rows: Readonly<Record<string, CounterDefinition>>;
   /** The counters that add up to each standard total. */
   traffic?: Readonly<Partial<Record<Direction, readonly string[]>>>;
   /** For a PMA counter, the driver's wider count of the same thing. */

@@ -1,5 +1,5 @@
 // Every counter's course over a whole capture.
-import { type Growth, isExact, UNKNOWN } from "../../../analysis/counters/growth.ts";
+import { type Growth, isExact, UNKNOWN } from "../../../analysis/sampling/growth.ts";
 import type { Change } from "../../../analysis/counters/tracker.ts";
 import type { Category, Unit } from "../../../analysis/counters/types.ts";
 import type { Range, Series } from "../widgets/time-chart.ts";

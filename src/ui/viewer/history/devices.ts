@@ -4,7 +4,7 @@ import { identityOf } from "../../../analysis/info/read.ts";
 import { systemRow } from "../../rdma/rows/devices.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { formatBytes, formatSpeed } from "../../../base/units.ts";
-import { isLowerBound } from "../../../analysis/counters/growth.ts";
+import { isLowerBound } from "../../../analysis/sampling/growth.ts";
 import type { Change } from "../../../analysis/counters/tracker.ts";
 import type { PortLog } from "../counters/port-log.ts";
 import type { DeviceHistory, Facts, PortHistory } from "../model/history.ts";

@@ -1,83 +1,79 @@
+// The events on the viewer's timeline.
 import type { TrackedPort } from "../../../analysis/counters/tracker.ts";
-import type { DeviceEvent } from "../../../sources/source.ts";
+import type { LoggedChange } from "../../../analysis/sampling/change-log.ts";
 import { printable } from "../../../base/text/escape.ts";
+import { formatSpeed } from "../../../base/units.ts";
 import { formatInterval } from "../format.ts";
 import type { Tone } from "../table.ts";
 import type { TimelineEvent } from "../model/history.ts";
 
-const MOST_EVENTS = 10_000;
+const MAX_EVENTS: number = 10_000;
 
-function describe(
-  { kind, attributes: { event_type, ndev_name, ndev_index } }: DeviceEvent,
-  oldName?: string,
-): [string, Tone] {
-  if (kind === "overflow") return ["The kernel dropped events", "warning"];
-  const netdev = ndev_name ?? (ndev_index === undefined ? "" : `with index ${ndev_index}`);
-  const known: Record<string, [string, Tone]> = {
-    REGISTER: ["Device added", "good"],
-    UNREGISTER: ["Device removed", "critical"],
-    RENAME: [oldName ? `Renamed from ${oldName}` : "Renamed", "quiet"],
-    NETDEV_ATTACH: [`Netdev attached: ${netdev}`, "quiet"],
-    NETDEV_DETACH: ["Netdev detached", "warning"],
-    NETDEV_RENAME: [`Netdev renamed to ${netdev}`, "quiet"],
-  };
-  return known[event_type ?? ""] ?? [`Unknown event ${event_type}`, "quiet"];
+function netdevOf({ netdev, netdevIndex }: { netdev?: string; netdevIndex?: number }): string {
+  return netdev ?? (netdevIndex === undefined ? "" : `with index ${netdevIndex}`);
 }
 
-/** The kernel's events, and what it has no event for: ports going up and down, counters reset or stopping. */
-export class EventLog {
-  count = 0;
-  readonly #events: TimelineEvent[] = [];
-  /** Kernels before 6.12 report nothing, so changes of identity are also taken from the samples. */
-  readonly #deduced: TimelineEvent[] = [];
-  #hasKernelEvents = false;
+function wordsFor(change: LoggedChange): [text: string, tone: Tone] {
+  switch (change.kind) {
+    case "events_dropped":
+      return ["The kernel dropped events", "warning"];
+    case "added":
+      return ["Device added", "good"];
+    case "removed":
+      return ["Device removed", "critical"];
+    case "renamed":
+      return [change.from === undefined ? "Renamed" : `Renamed from ${change.from}`, "quiet"];
+    case "state":
+      return [`${change.from} → ${change.to}`, change.to === "ACTIVE" ? "good" : "critical"];
+    case "speed":
+      return [`${formatSpeed(change.from)} → ${formatSpeed(change.to)}`, change.to < change.from ? "warning" : "good"];
+    case "netdev_attached":
+      return [`Netdev attached: ${netdevOf(change)}`, "quiet"];
+    case "netdev_detached":
+      return ["Netdev detached", "warning"];
+    case "netdev_renamed":
+      return [`Netdev renamed to ${netdevOf(change)}`, "quiet"];
+    case "unknown_event":
+      return [`Unknown event ${change.type}`, "quiet"];
+  }
+}
 
-  addKernelEvent(event: DeviceEvent, time: number, oldName: string | undefined): void {
-    const { dev_name, dev_index, port_index } = event.attributes, [text, tone] = describe(event, oldName);
-    const device = dev_name ?? oldName ?? (dev_index === undefined ? undefined : `index ${dev_index}`);
-    this.#hasKernelEvents = true;
-    this.#add({ time, device, port: port_index, text: event.kind === "inferred" ? `${text} (inferred)` : text, tone });
+/** Changes of devices and links, counters that were reset or stopped, and jumps of the host's clock. */
+export class TimelineEvents {
+  count: number = 0;
+  readonly #events: TimelineEvent[] = [];
+
+  addChange(change: LoggedChange, time: number): void {
+    const [words, tone] = wordsFor(change);
+    const text = change.origin === "inferred" ? `${words} (inferred)` : words;
+    this.#add({ time, device: change.device, port: change.port, text, tone });
   }
 
-  addChanges(before: TrackedPort | undefined, now: TrackedPort, time: number): void {
-    const place = { time, device: now.device, port: now.port ?? undefined };
-    if (before && this.#deduced.length < MOST_EVENTS) {
-      if (now.renamedFrom) this.#deduced.push({ ...place, text: `Renamed from ${now.renamedFrom}`, tone: "quiet" });
-      if (now.readded) this.#deduced.push({ ...place, text: "Device added again", tone: "good" });
-      if (before.present && !now.present) this.#deduced.push({ ...place, text: "Device removed", tone: "critical" });
-    }
-    if (before?.state && now.state && before.state !== now.state) {
-      this.#add({
-        ...place,
-        text: `${before.state} → ${now.state}`,
-        tone: now.state === "ACTIVE" ? "good" : "critical",
-      });
-    }
-    if (!before || now.readded) return;
+  addCounterEvents(before: TrackedPort, now: TrackedPort, time: number): void {
+    if (now.readded) return;
+    const place = { time, device: now.device, port: now.port ?? undefined, isOfCounters: true };
     if (now.counters.some(({ last }) => last.status === "reset")) {
-      this.#add({ ...place, text: "Counters reset", tone: "warning", isOfCounters: true });
+      this.#add({ ...place, text: "Counters reset", tone: "warning" });
     }
     for (const { id, name, saturated } of now.counters) {
       if (saturated && before.counters.find((counter) => counter.id === id)?.saturated === false) {
-        this.#add({ ...place, text: `${name} saturated`, tone: "critical", isOfCounters: true });
+        this.#add({ ...place, text: `${name} saturated`, tone: "critical" });
       }
     }
   }
 
   addClockJump(time: number, milliseconds: number): void {
-    const text = `The host's clock was set ${milliseconds < 0 ? "back" : "forward"} by ${
-      formatInterval(Math.abs(milliseconds))
-    }; times here do not follow`;
+    const direction = milliseconds < 0 ? "back" : "forward";
+    const amount = formatInterval(Math.abs(milliseconds));
+    const text = `The host's clock was set ${direction} by ${amount}; times here do not follow`;
     this.#add({ time, text, tone: "quiet" });
   }
 
   finish(): TimelineEvent[] {
-    if (!this.#hasKernelEvents) { for (const event of this.#deduced.splice(0)) this.#add(event); }
-    return this.#events.sort((a, b) => a.time - b.time)
-      .map((event) => ({ ...event, text: printable(event.text) }));
+    return this.#events.sort((a, b) => a.time - b.time).map((event) => ({ ...event, text: printable(event.text) }));
   }
 
   #add(event: TimelineEvent): void {
-    if (++this.count <= MOST_EVENTS) this.#events.push(event);
+    if (++this.count <= MAX_EVENTS) this.#events.push(event);
   }
 }

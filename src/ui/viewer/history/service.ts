@@ -3,6 +3,7 @@ import type { Chunks } from "../../../capture/chunks.ts";
 import { summarize } from "../../../capture/summary.ts";
 import { RdmamonError } from "../../../base/errors.ts";
 import { checkHealth } from "../../../analysis/health/check.ts";
+import { sampleSteps } from "../../../analysis/sampling/steps.ts";
 import { EntryReader } from "../../../sources/replay/entries.ts";
 import { openCapture } from "../../../sources/replay/replay.ts";
 import { printable } from "../../../base/text/escape.ts";
@@ -24,8 +25,8 @@ import type { Arrangement, ExportFormat, Row, TableState } from "../table.ts";
 import type { Range } from "../widgets/time-chart.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { readBlob, throttled } from "../worker/turns.ts";
-import type { Course, History } from "../model/history.ts";
-import { Recorder } from "./recorder.ts";
+import type { History, Timeline } from "../model/history.ts";
+import { HistoryBuilder } from "./builder.ts";
 
 export class HistoryService {
   readonly #notify: (progress: number) => void;
@@ -46,9 +47,9 @@ export class HistoryService {
     this.#file = file;
     return this.#run(3, async (nextPass) => {
       const { summary } = await summarize(nextPass());
-      const course = await this.#record(nextPass());
+      const timeline = await this.#buildTimeline(nextPass());
       const health = await checkHealth(await openCapture(nextPass(), { position: "start" })).catch(explain);
-      return { ...course, summary, health };
+      return { ...timeline, summary, health };
     });
   }
 
@@ -115,16 +116,16 @@ export class HistoryService {
     return [...this.#ports.values()].filter(({ port }) => id === undefined || port.id === id);
   }
 
-  async #record(input: Chunks): Promise<Course> {
+  async #buildTimeline(input: Chunks): Promise<Timeline> {
     const start = new EntryReader(readBlob(this.#file));
     await start.peek();
     await start.close();
     const source = await openCapture(input, { position: "start" });
-    const recorder = new Recorder(source, start.first ?? source.now());
+    const builder = new HistoryBuilder(source, start.first ?? source.now());
     await source.watchEvents();
-    do await recorder.sample(); while (await source.advance(0));
-    this.#ports = recorder.ports;
-    return recorder.finish();
+    for await (const _ of sampleSteps(source, { interval: 0 })) await builder.sample();
+    this.#ports = builder.ports;
+    return builder.finish();
   }
 
   /** Cancels the job before it. `nextPass` gives the file from its start. */

@@ -47,7 +47,7 @@ export interface DeviceHistory {
   ports: PortHistory[];
 }
 
-export interface Course {
+export interface Timeline {
   jumps: ClockJump[];
   range: Range;
   /** When each sample was complete. */
@@ -63,7 +63,7 @@ export interface Course {
   resourceCounts: Series[];
 }
 
-export interface History extends Course {
+export interface History extends Timeline {
   summary: Summary;
   /** What `check --from` reports, or why it cannot. */
   health: HealthReport | string;

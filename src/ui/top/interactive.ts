@@ -1,8 +1,9 @@
 // The loops of `top`: with a screen and keys, and without.
+import { sampleSteps } from "../../analysis/sampling/steps.ts";
 import type { Source } from "../../sources/source.ts";
 import { plainFrame, screenFrame, type ScreenSize } from "./frame.ts";
 import { paint } from "./line.ts";
-import type { Monitor } from "./monitor.ts";
+import type { TopModel } from "./monitor.ts";
 import { INITIAL_VIEW, press, selectedPort, shownPorts, type View } from "./view.ts";
 
 export interface TopOptions {
@@ -21,31 +22,33 @@ export interface Screen {
 /** Prints a frame for each sample. The first is printed only if no other follows. */
 export async function printFrames(
   source: Source,
-  monitor: Monitor,
+  monitor: TopModel,
   { seconds, count, marks, signal }: TopOptions,
   write: (text: string) => void,
 ): Promise<void> {
-  let printed = new Set<unknown>(), frames = 0;
+  let printed = new Set<unknown>();
+  let hasPrinted = false;
   const readProcesses = (): Promise<unknown> =>
     Promise.all(monitor.snapshot.devices.map(({ name }) => monitor.readProcesses(name)));
   const print = (): void => {
     const { events } = monitor.snapshot;
     write(plainFrame(monitor.snapshot, events.filter((event) => !printed.has(event)), marks));
     printed = new Set(events);
+    hasPrinted = true;
   };
-  await readProcesses();
-  for (; frames < count && await source.advance(seconds, signal); frames++) {
-    await monitor.sample();
+  for await (const { index } of sampleSteps(source, { interval: seconds, count, signal })) {
+    // The model took the first sample when it was opened.
+    if (index > 0) await monitor.sample();
     await readProcesses();
-    print();
+    if (index > 0) print();
   }
-  if (frames === 0) print();
+  if (!hasPrinted) print();
 }
 
 /** The full-screen view. Keys take effect at once, whatever `run` is waiting for. */
-export class Session {
+export class InteractiveTop {
   readonly #source: Source;
-  readonly #monitor: Monitor;
+  readonly #monitor: TopModel;
   readonly #screen: Screen;
   readonly #options: TopOptions & { withStyles: boolean };
   readonly #quit = new AbortController();
@@ -56,8 +59,11 @@ export class Session {
   #failure: { error: unknown } | undefined;
   #wake = (): void => {};
 
-  constructor(source: Source, monitor: Monitor, screen: Screen, options: TopOptions & { withStyles: boolean }) {
-    [this.#source, this.#monitor, this.#screen, this.#options] = [source, monitor, screen, options];
+  constructor(source: Source, monitor: TopModel, screen: Screen, options: TopOptions & { withStyles: boolean }) {
+    this.#source = source;
+    this.#monitor = monitor;
+    this.#screen = screen;
+    this.#options = options;
     this.#signal = AbortSignal.any([options.signal, this.#quit.signal]);
     this.#signal.addEventListener("abort", () => this.#wake());
   }
@@ -67,7 +73,8 @@ export class Session {
   }
 
   press(key: string): void {
-    const device = this.#selectedDevice(), view = press(this.#view, key, this.#monitor.snapshot);
+    const device = this.#selectedDevice();
+    const view = press(this.#view, key, this.#monitor.snapshot);
     if (!view) return this.quit();
     if (view.isPaused !== this.#view.isPaused) this.#wake();
     this.#view = view;
@@ -79,7 +86,8 @@ export class Session {
   redraw(): void {
     if (this.#signal.aborted) return;
     try {
-      const size = this.#screen.size(), { marks, withStyles } = this.#options;
+      const size = this.#screen.size();
+      const { marks, withStyles } = this.#options;
       const lines = screenFrame(this.#monitor.snapshot, this.#view, size, { marks, hasEnded: this.#hasEnded });
       this.#screen.draw(lines.map((line) => paint(line, size.columns, withStyles)));
     } catch (error) {
@@ -88,21 +96,22 @@ export class Session {
   }
 
   async run(): Promise<void> {
-    const { seconds, count } = this.#options, source = this.#source;
-    this.redraw();
-    await this.#readProcesses();
-    for (let samples = 0; samples < count && !this.#signal.aborted; samples++) {
-      // A capture moves on at once, and so has to be held to the pace at which it was made.
-      if (source.ends) await this.#wait(seconds);
-      await this.#whilePaused();
-      this.#hasEnded = !await source.advance(seconds, this.#signal);
-      if (this.#hasEnded) break;
+    const { seconds, count } = this.#options;
+    let samples = 0;
+    for await (const { index } of sampleSteps(this.#source, { interval: seconds, signal: this.#signal })) {
       await this.#whilePaused();
       if (this.#signal.aborted) break;
-      await this.#monitor.sample();
+      // The model took the first sample when it was opened.
+      if (index > 0) await this.#monitor.sample();
+      samples = index;
       this.redraw();
       await this.#readProcesses();
+      if (index === count || this.#signal.aborted) break;
+      // A capture moves on at once, and so has to be held to the pace at which it was made.
+      if (this.#source.ends) await this.#wait(seconds);
+      await this.#whilePaused();
     }
+    this.#hasEnded = samples < count;
     this.redraw();
     while (this.#hasEnded && count === Infinity && !this.#signal.aborted) await this.#wait();
     if (this.#failure) throw this.#failure.error;

@@ -1,25 +1,26 @@
 import { attempt } from "../../../analysis/counters/device.ts";
 import { samplePorts } from "../../../analysis/counters/sample.ts";
-import { CounterTracker } from "../../../analysis/counters/tracker.ts";
+import { PortWatch } from "../../../analysis/counters/port-watch.ts";
+import { ChangeLog } from "../../../analysis/sampling/change-log.ts";
 import type { DeviceSample, Sample } from "../../../analysis/counters/types.ts";
 import type { Source, Stamp } from "../../../sources/source.ts";
 import { PortLog } from "../counters/port-log.ts";
 import { Numbers } from "../worker/numbers.ts";
 import type { ClockJump } from "../model/clock.ts";
 import { describeDevices, describeSystem } from "./devices.ts";
-import { EventLog } from "./events.ts";
-import type { Course } from "../model/history.ts";
+import { TimelineEvents } from "./events.ts";
+import type { Timeline } from "../model/history.ts";
 
 /** Collects a capture's history, one sample at a time. */
-export class Recorder {
+export class HistoryBuilder {
   readonly ports = new Map<number, PortLog>();
   readonly #source: Source;
-  readonly #tracker = new CounterTracker();
-  readonly #events = new EventLog();
+  readonly #watch = new PortWatch();
+  readonly #changes = new ChangeLog();
+  readonly #events = new TimelineEvents();
   readonly #moments = new Numbers();
   /** By name, as last seen. */
   readonly #devices = new Map<string, DeviceSample>();
-  readonly #names = new Map<number, string>();
   readonly #counts = new Map<string, { times: Numbers; values: Numbers }>();
 
   readonly #jumps: ClockJump[] = [];
@@ -32,34 +33,39 @@ export class Recorder {
   }
 
   async sample(): Promise<void> {
-    const source = this.#source, now = source.now(), time = this.#timeOf(now.clock);
+    const source = this.#source;
+    const now = source.now();
+    const time = this.#timeOf(now.clock);
     this.#moments.push(time);
     this.#noteJump(time, now.time - time);
-    for (const event of await source.takeEvents()) {
-      const { dev_index = -1, dev_name } = event.attributes;
-      this.#events.addKernelEvent(event, this.#timeOf(event.clock), this.#names.get(dev_index));
-      if (dev_name !== undefined) this.#names.set(dev_index, dev_name);
-    }
+    const events = await source.takeEvents();
+    // A capture need not show any device. The verdict beside the timeline says why there is none.
     const sample = await attempt([], () => samplePorts(source));
-    if (!sample) return;
-    for (const device of sample.devices) {
-      this.#devices.set(device.name, device);
-      if (device.netlink) this.#names.set(device.netlink.index, device.name);
+    const update = sample && this.#watch.update(sample);
+    for (const change of this.#changes.add(events, update?.changes ?? [], now.clock)) {
+      this.#events.addChange(change, this.#timeOf(change.clock));
     }
-    for (const port of this.#tracker.update(sample)) {
-      this.#events.addChanges(this.ports.get(port.id)?.port, port, time);
-      if (!this.ports.has(port.id)) this.ports.set(port.id, new PortLog(port));
+    if (!sample || !update) return;
+    this.#changes.noteNames(sample.devices.flatMap(({ netlink }) => netlink ?? []));
+    for (const device of sample.devices) this.#devices.set(device.name, device);
+    for (const port of update.everSeen) {
+      const log = this.ports.get(port.id);
+      if (log) this.#events.addCounterEvents(log.port, port, time);
+      else this.ports.set(port.id, new PortLog(port));
       this.ports.get(port.id)!.add(port, time, this.#timeOf);
     }
     await this.#countResources(sample, time);
   }
 
-  async finish(): Promise<Course> {
-    const source = this.#source, start = this.#first.time, events = this.#events.finish();
+  async finish(): Promise<Timeline> {
+    const source = this.#source;
+    const start = this.#first.time;
+    const events = this.#events.finish();
     return {
       range: [start, Math.max(this.#timeOf(source.now().clock), start + 1)],
       jumps: this.#jumps,
       moments: this.#moments.toArray(),
+      // These two only add to the heading, which leaves out what the capture lacks.
       host: await attempt([], () => source.host()) ?? {},
       system: describeSystem(await attempt([], () => source.system())),
       devices: describeDevices(this.#devices, [...this.ports.values()]),
@@ -84,6 +90,7 @@ export class Recorder {
   async #countResources({ devices }: Sample, time: number): Promise<void> {
     const sums = new Map<string, number>();
     for (const { netlink } of devices) {
+      // A count that could not be read is a gap in the chart.
       const summary = netlink && await attempt([], () => this.#source.resourceSummary(netlink));
       for (const { res_summary_entry_name: kind = "", res_summary_entry_curr: count } of summary?.value ?? []) {
         sums.set(kind, (sums.get(kind) ?? 0) + Number(count ?? NaN));

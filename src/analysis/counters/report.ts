@@ -1,12 +1,15 @@
-import type { Growth } from "../../analysis/counters/growth.ts";
-import type { PagingRegion } from "../../analysis/counters/paging.ts";
-import type { Change, TrackedPort } from "../../analysis/counters/tracker.ts";
+import type { Growth } from "../sampling/growth.ts";
+import type { PagingRegion } from "./paging.ts";
+import type { PortChange } from "./port-watch.ts";
+import type { Change, TrackedPort } from "./tracker.ts";
 
 /** What `counters` prints at once, in any format. */
 export interface Report {
   /** Milliseconds since 1970. */
   time: number;
   ports: TrackedPort[];
+  /** What happened to the ports in the latest step. */
+  changes: PortChange[];
   /** Which growth it is about, and how long that took. Without it, only totals. */
   span?: { of: keyof Change; seconds: number };
   regions: PagingRegion[];
