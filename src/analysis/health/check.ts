@@ -1,94 +1,100 @@
+// Runs the rules over a window of samples.
+import type { Source } from "../../sources/source.ts";
+import { PortWatch } from "../counters/port-watch.ts";
 import { type SampleOptions, samplePorts } from "../counters/sample.ts";
-import type { TrackedPort } from "../counters/tracker.ts";
-import type { Device, Source, Stamp } from "../../sources/source.ts";
-import { BlindSpots } from "./blind-spots.ts";
-import { isActive, PortWatch } from "./changes.ts";
-import { CounterJudge } from "./counter-judge.ts";
-import type { Expectations } from "./expectations.ts";
-import { compareSeverity, type HealthReport, worstOf } from "./finding.ts";
-import { LinkJudge } from "./link-judge.ts";
-import { ResourceJudge } from "./resource-judge.ts";
-import { DEFAULT_THRESHOLDS, type Threshold } from "./thresholds.ts";
+import type { Sample } from "../counters/types.ts";
+import { isActive } from "../sampling/changes.ts";
+import { sampleSteps } from "../sampling/steps.ts";
+import { verdictOf } from "../verdict/verdict.ts";
+import { WatchWindow } from "./facts/window.ts";
+import type { HealthReport } from "./report.ts";
+import type { Fact, FactClass, HealthSettings, Observation, Rule, RuleResult } from "./rule.ts";
+import { DEFAULT_THRESHOLDS, RULES } from "./rules.ts";
+import { isTurnedOff } from "./thresholds.ts";
 
-export interface HealthOptions extends Expectations, Pick<SampleOptions, "wants"> {
-  thresholds?: readonly Threshold[];
-}
+const DEFAULT_WINDOW_SECONDS = 5;
+const INTERVAL_SECONDS = 1;
 
-/** Judges a window of samples. Call `observe` at each, then `report` once. */
-class HealthCheck {
-  readonly #wants: SampleOptions["wants"];
-  readonly #watch = new PortWatch();
-  readonly #links: LinkJudge;
-  readonly #counters: CounterJudge;
-  readonly #blindSpots: BlindSpots;
-  readonly #resources: ResourceJudge;
-  #start: Stamp | undefined;
-  #end: Stamp | undefined;
-  #ports: TrackedPort[] = [];
-  #devices: Device[] = [];
+/** Judges one window. Call `observe` with each sample, and then `report` once. */
+export class HealthCheck {
+  readonly #source: Source;
+  readonly #settings: HealthSettings;
+  readonly #ports = new PortWatch();
+  /** A fact comes after those that it depends on. */
+  readonly #facts = new Map<FactClass, Fact>();
+  readonly #judges: (() => RuleResult)[];
+  readonly #window: WatchWindow;
+  #latest: Observation | undefined;
 
-  constructor({ thresholds = DEFAULT_THRESHOLDS, wants, ...expectations }: HealthOptions = {}) {
-    this.#wants = wants;
-    this.#links = new LinkJudge(expectations);
-    this.#counters = new CounterJudge(thresholds);
-    this.#blindSpots = new BlindSpots(thresholds);
-    this.#resources = new ResourceJudge(thresholds);
+  constructor(source: Source, settings: Partial<HealthSettings> = {}, rules: readonly Rule[] = RULES) {
+    this.#source = source;
+    this.#settings = { ...settings, thresholds: settings.thresholds ?? DEFAULT_THRESHOLDS };
+    this.#window = this.#fact(WatchWindow);
+    // What only a rule that is turned off needs is never read.
+    const isWanted = ({ kinds }: Rule): boolean =>
+      Object.keys(kinds).some((kind) => !isTurnedOff(this.#settings.thresholds, kind));
+    this.#judges = rules.filter(isWanted).map((rule) => this.#start(rule));
   }
 
-  async observe(source: Source): Promise<void> {
-    const sample = await samplePorts(source, { wants: this.#wants }), { time, clock } = sample;
-    const { ports, changes } = this.#watch.update(sample);
-    this.#start ??= { time, clock };
-    this.#end = { time, clock };
-    this.#ports = ports.filter(({ port }) => port !== null);
-    this.#devices = sample.devices.flatMap(({ netlink }) => netlink ?? []);
-    this.#links.observe(ports, changes);
-    this.#counters.observe(ports, changes, time, clock);
-    this.#blindSpots.observe(sample, ports);
-    await this.#resources.observe(source, this.#devices, false);
+  async observe(sample: Sample): Promise<void> {
+    const { ports, changes } = this.#ports.update(sample);
+    const devices = sample.devices.flatMap(({ netlink }) => netlink ?? []);
+    const observation = { source: this.#source, sample, ports, changes, devices, isFirst: !this.#latest };
+    this.#latest = observation;
+    for (const fact of this.#facts.values()) {
+      // Most facts return nothing, and an await for each would slow a long replay.
+      const reading = fact.observe?.(observation);
+      if (reading) await reading;
+    }
   }
 
-  async report(source: Source): Promise<HealthReport> {
-    await this.#resources.observe(source, this.#devices, true);
-    const start = this.#start ?? source.now(), end = this.#end ?? start;
-    const seconds = Math.round(end.clock - start.clock) / 1000;
-    const findings = [
-      ...this.#counters.findings(seconds),
-      ...this.#links.findings(),
-      ...this.#resources.findings(),
-      ...this.#blindSpots.findings(),
-    ].sort((a, b) => compareSeverity(a.severity, b.severity));
-    const worst = worstOf(findings.map(({ severity }) => severity));
+  async report(): Promise<HealthReport> {
+    for (const fact of this.#facts.values()) await fact.finish?.(this.#latest!);
+    const results = this.#judges.map((judge) => judge());
+    const { start, end, seconds, ports } = this.#window;
+    const notChecked = ports.length > 0 ? results.flatMap(({ notChecked }) => notChecked ?? []) : [];
+    const { status, findings, not_checked } = verdictOf(
+      results.flatMap(({ findings }) => findings),
+      [...notChecked, ...this.#source.gaps?.() ?? []],
+    );
     return {
-      status: worst === "note" ? "ok" : worst,
+      status,
       start: start.time,
       end: end.time,
       seconds,
-      ports: this.#ports.length,
-      active_ports: this.#ports.filter(isActive).length,
+      ports: ports.length,
+      active_ports: ports.filter(isActive).length,
       findings,
-      not_checked: this.#ports.length > 0 ? [...this.#blindSpots.notChecked(), ...this.#resources.notChecked()] : [],
+      not_checked,
     };
+  }
+
+  #start(rule: Rule): () => RuleResult {
+    const facts = Object.fromEntries(Object.entries(rule.facts).map(([name, type]) => [name, this.#fact(type)]));
+    return () => rule.judge(facts, this.#settings);
+  }
+
+  #fact<Instance extends Fact>(type: FactClass<Instance>): Instance {
+    if (!this.#facts.has(type)) {
+      this.#facts.set(type, new type({ settings: this.#settings, fact: (other) => this.#fact(other) }));
+    }
+    return this.#facts.get(type) as Instance;
   }
 }
 
-const DEFAULT_WINDOW_SECONDS = 5;
-const STEP_SECONDS = 1;
-/** A rest of the window as short as this is the timer's jitter, and gets no sample of its own. */
-const SLACK_SECONDS = 0.05;
+export interface HealthOptions extends Partial<HealthSettings>, Pick<SampleOptions, "wants"> {
+  /** The length of the window. By default a capture is watched to its end. */
+  seconds?: number;
+  signal?: AbortSignal;
+}
 
-/** Watches `source` from where it stands for `seconds`: by default a capture to its end. */
-export async function checkHealth(
-  source: Source,
-  { seconds, signal, ...options }: HealthOptions & { seconds?: number; signal?: AbortSignal } = {},
-): Promise<HealthReport> {
-  const check = new HealthCheck(options), start = source.now().clock;
-  const window = seconds ?? (source.ends ? Infinity : DEFAULT_WINDOW_SECONDS);
-  await check.observe(source);
-  for (let left = window; left > 0 && await source.advance(Math.min(STEP_SECONDS, left), signal);) {
-    left = window - (source.now().clock - start) / 1000;
-    if (left < SLACK_SECONDS) left = 0;
-    await check.observe(source);
+/** Watches `source` from where it stands, and judges what it saw. */
+export async function checkHealth(source: Source, options: HealthOptions = {}): Promise<HealthReport> {
+  const { seconds, signal, wants, ...settings } = options;
+  const check = new HealthCheck(source, settings);
+  const duration = seconds ?? (source.ends ? Infinity : DEFAULT_WINDOW_SECONDS);
+  for await (const _step of sampleSteps(source, { interval: INTERVAL_SECONDS, duration, signal })) {
+    await check.observe(await samplePorts(source, { wants }));
   }
-  return await check.report(source);
+  return await check.report();
 }

@@ -1,4 +1,4 @@
-import { type Limit, SECONDS_PER } from "./thresholds.ts";
+import { type ThresholdLimit, SECONDS_PER } from "./thresholds.ts";
 
 /** One error in five seconds is 720 an hour, and also chance. This many are not. */
 const ENOUGH_TO_PROJECT = 10;
@@ -8,7 +8,7 @@ const ENOUGH_TO_PROJECT = 10;
  * burst is not lost in the average of a long window.
  */
 export class Pace {
-  readonly #limit: Limit;
+  readonly #limit: ThresholdLimit;
   /** Milliseconds. */
   readonly #period: number;
   /** The rises of the latest period. */
@@ -16,7 +16,7 @@ export class Pace {
   #sum = 0;
   #peak = 0;
 
-  constructor(limit: Limit) {
+  constructor(limit: ThresholdLimit) {
     this.#limit = limit;
     this.#period = limit.per && limit.per !== "%" ? SECONDS_PER[limit.per] * 1000 : Infinity;
   }

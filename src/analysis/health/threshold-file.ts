@@ -1,27 +1,23 @@
 // Thresholds as text, one a line: `symbol_error critical 60/h`, `congestion off`.
-import { isTrouble } from "../counters/meanings.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import { DRIVER_TABLES } from "../../protocol/schema/counters/drivers.ts";
 import { CM_ROWS, PMA_ROWS } from "../../protocol/schema/counters/standard.ts";
-import { CATEGORIES } from "../../protocol/schema/counters/types.ts";
 import { didYouMean } from "../../base/text/suggest.ts";
 import { formatTable } from "../../base/text/table.ts";
+import { DEFAULT_THRESHOLDS, FINDING_KINDS } from "./rules.ts";
 import {
-  DEFAULT_THRESHOLDS,
   formatLimit,
   type Level,
   LEVELS,
-  type Limit,
+  type ThresholdLimit,
   SOURCES,
   type Threshold,
 } from "./thresholds.ts";
 
-const SHARES = ["device_limit", "cgroup_limit"];
-const PLAIN_COUNTS = ["qp_error", "saturated"];
 /** Before the name of a counter that no table has, to tell it from a slip. */
 const UNLISTED = "hw_counters/";
 
-const UNITS: Readonly<Record<string, Limit["per"]>> = {
+const UNITS: Readonly<Record<string, ThresholdLimit["per"]>> = {
   ...{ s: "s", sec: "s", second: "s" },
   ...{ m: "min", min: "min", minute: "min" },
   ...{ h: "h", hr: "h", hour: "h" },
@@ -35,7 +31,7 @@ const LONGEST_LINE = 200;
 /** By name in lower case. A few counters differ only in case between drivers. */
 function knownNames(): Map<string, string[]> {
   const tables = [PMA_ROWS, CM_ROWS, ...DRIVER_TABLES.map(({ rows }) => rows)];
-  const names = new Set([...CATEGORIES.filter(isTrouble), ...SHARES, ...PLAIN_COUNTS, ...tables.flatMap(Object.keys)]);
+  const names = new Set([...FINDING_KINDS.keys(), ...tables.flatMap(Object.keys)]);
   const known = new Map<string, string[]>();
   for (const name of names) known.set(name.toLowerCase(), [...known.get(name.toLowerCase()) ?? [], name]);
   return known;
@@ -53,15 +49,15 @@ function parseNames(written: string, known: ReadonlyMap<string, string[]>): stri
   throw new LineFault(`"${name}" is neither a kind of finding nor a counter.${hint}`);
 }
 
-function parseLimit(written: string, name: string): Limit | "off" {
+function parseLimit(written: string, name: string): ThresholdLimit | "off" {
   const text = written.toLowerCase();
   if (text === "off") return text;
   if (/\d,\d/.test(text)) throw new LineFault(`the comma in "${written}" is ambiguous. Write 1500 or 1.5.`);
   const [, number, percent, unit] = LIMIT.exec(text === "any" ? "0" : text) ?? [];
   const over = Number(number), per = percent ? "%" : Object.hasOwn(UNITS, unit) ? UNITS[unit] : undefined;
-  const [fits, example] = SHARES.includes(name)
+  const [fits, example] = FINDING_KINDS.get(name)?.limit === "share"
     ? [per === "%" && over <= 100, "a percentage such as 80%"]
-    : PLAIN_COUNTS.includes(name)
+    : FINDING_KINDS.get(name)?.limit === "count"
     ? [!percent && !unit, "a count such as 0"]
     : [!percent && (!unit || per), "a count such as 0, or a rate such as 10/s, 5/min or 120/h"];
   if (!Number.isFinite(over) || !fits) throw new LineFault(`"${written}" is no limit for ${name}. Write ${example}.`);

@@ -1,4 +1,6 @@
-import type { Trouble } from "./finding.ts";
+import type { Category } from "../counters/types.ts";
+
+export type Trouble = Exclude<Category, "traffic" | "other">;
 
 /** What the growth of each kind of counter means. One counter has several causes, so the advice names them all. */
 export const TROUBLES: Readonly<Record<Trouble, { summary: string; advice: string }>> = {

@@ -1,4 +1,4 @@
-import type { HealthReport } from "../../analysis/health/finding.ts";
+import type { HealthReport } from "../../analysis/health/report.ts";
 import { plural } from "../../base/text/plural.ts";
 import { formatTime } from "../../base/time.ts";
 import { verdictToJson } from "../verdict/json.ts";

@@ -1,7 +1,8 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { formatThresholds, parseThresholds } from "../../../src/analysis/health/threshold-file.ts";
-import { DEFAULT_THRESHOLDS, SOURCES } from "../../../src/analysis/health/thresholds.ts";
+import { DEFAULT_THRESHOLDS } from "../../../src/analysis/health/rules.ts";
+import { SOURCES } from "../../../src/analysis/health/thresholds.ts";
 import { savedTextDecoder } from "../../../src/base/text/saved.ts";
 
 const decodeSavedText = (bytes) => savedTextDecoder(bytes).decode(bytes);

@@ -1,14 +1,17 @@
 // Findings from what counters did in the window.
-import { isLowerBound } from "../sampling/growth.ts";
-import { isTrouble, severityOf } from "../counters/meanings.ts";
-import type { TrackedCounter, TrackedPort } from "../counters/tracker.ts";
-import { plural } from "../../base/text/plural.ts";
-import { formatCount, formatPerSecond } from "../../base/units.ts";
-import { isActive, isInactive, type PortChange } from "./changes.ts";
-import { at, compareSeverity, type Finding, type Severity, type Trouble, worstOf } from "./finding.ts";
-import { Pace } from "./pace.ts";
-import { type ActiveThreshold, describeThreshold, type Threshold, thresholdsFor } from "./thresholds.ts";
-import { TROUBLES } from "./troubles.ts";
+import { isLowerBound } from "../../counters/growth.ts";
+import { isTrouble, severityOf } from "../../counters/meanings.ts";
+import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
+import { plural } from "../../../base/text/plural.ts";
+import { formatCount, formatPerSecond } from "../../../base/units.ts";
+import { isActive, isInactive } from "../changes.ts";
+import { compareSeverity, type Finding, placeOf, type Severity, worstOf } from "../../verdict/finding.ts";
+import { COUNTER_THRESHOLDS } from "../counter-thresholds.ts";
+import { WatchWindow } from "../facts/window.ts";
+import { defineRule, type Fact, type FactContext, type Observation } from "../rule.ts";
+import { Pace } from "../pace.ts";
+import { type ActiveThreshold, describeThreshold, type Threshold, thresholdsFor } from "../thresholds.ts";
+import { type Trouble, TROUBLES } from "../troubles.ts";
 
 /** One thing that grew: a counter, or the times that a port was seen to go down. */
 interface Rise {
@@ -68,22 +71,20 @@ function findingOf(kind: Trouble, rises: readonly Rise[], windowSeconds: number)
   };
 }
 
-export class CounterJudge {
+class CounterRises implements Fact {
   readonly #thresholds: readonly Threshold[];
   /** By port, then by counter; undefined for a counter that nothing is to be said of. */
   readonly #rises = new Map<number, Map<string, Rise | undefined>>();
-  readonly #resets = new Map<number, Finding>();
 
-  constructor(thresholds: readonly Threshold[]) {
-    this.#thresholds = thresholds;
+  constructor({ settings }: FactContext) {
+    this.#thresholds = settings.thresholds;
   }
 
-  observe(ports: readonly TrackedPort[], changes: readonly PortChange[], time: number, clock: number): void {
+  observe({ ports, changes, sample: { time, clock } }: Observation): void {
     for (const port of ports) {
       for (const counter of port.counters) {
         if (counter.last.amount > 0n && !counter.supersededBy) this.#addGrowth(port, counter, time);
       }
-      this.#noteResets(port, time);
     }
     for (const { kind, port, before } of changes) {
       if (kind !== "state" || !isActive(before!) || !isInactive(port)) continue;
@@ -99,12 +100,11 @@ export class CounterJudge {
   }
 
   findings(windowSeconds: number): Finding[] {
-    const grown = [...this.#rises.values()].flatMap((byCounter) => {
+    return [...this.#rises.values()].flatMap((byCounter) => {
       const rises = [...byCounter.values()].filter((rise) => rise !== undefined);
       const kinds = [...new Set(rises.map(({ kind }) => kind))].sort((a, b) => severityOf(a) - severityOf(b));
       return kinds.map((kind) => findingOf(kind, rises.filter((rise) => rise.kind === kind), windowSeconds));
     });
-    return [...grown, ...this.#resets.values()];
   }
 
   #addGrowth(port: TrackedPort, counter: TrackedCounter, time: number): void {
@@ -124,22 +124,14 @@ export class CounterJudge {
     // Any other counter matters only if it was given a threshold.
     const matters = thresholds && (kind || thresholds.length > 0);
     const paces = thresholds?.map((threshold) => ({ threshold, pace: new Pace(threshold.limit) })) ?? [];
-    const rise = { kind: kind ?? "error", where: at(port), first: time, last: time, amount: 0n, text: "", paces };
+    const rise = { kind: kind ?? "error", where: placeOf(port), first: time, last: time, amount: 0n, text: "", paces };
     return rises.set(id, matters ? rise : undefined).get(id);
   }
-
-  #noteResets(port: TrackedPort, time: number): void {
-    const reset = port.counters.filter(({ last, meaning }) => last.status === "reset" && meaning);
-    if (port.readded || reset.length === 0) return;
-    this.#resets.set(port.id, {
-      severity: "note",
-      kind: "counter_reset",
-      ...at(port),
-      summary: "Its counters were reset.",
-      evidence: [`${plural(reset.length, "counter")} started again, ${reset[0].name} among them`],
-      advice: "Another tool cleared them. Errors just before that moment may have been missed.",
-      first: this.#resets.get(port.id)?.first ?? time,
-      last: time,
-    });
-  }
 }
+
+export const counterGrowth = defineRule({
+  kinds: Object.fromEntries(Object.keys(TROUBLES).map((kind) => [kind, { limit: "rate" }])),
+  thresholds: COUNTER_THRESHOLDS,
+  facts: { rises: CounterRises, window: WatchWindow },
+  judge: ({ rises, window }) => ({ findings: rises.findings(window.seconds) }),
+});

@@ -1,0 +1,65 @@
+import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
+import type { Reading } from "../../../sources/source.ts";
+import { attempt } from "../../counters/device.ts";
+import { UsageWatch, type WatchedUsage } from "../../processes/watch.ts";
+import type { Fact, Observation } from "../rule.ts";
+
+export interface DeviceResources {
+  /** The latest dump, which may be from an earlier sample, since dumps are costly. */
+  usage: WatchedUsage;
+  /** Whether this sample is the first with that dump. */
+  isNewDump: boolean;
+  /** The counts of each kind of resource and, on recent kernels, the device's limits. */
+  summary?: Reading<NldevAttributes[]>;
+}
+
+const WHY_NOT_CHECKED = {
+  qps: "QPs in error and leaks: there is no list of QPs",
+  limits: "the devices' limits: none is reported, as with older kernels",
+  cgroups: "the limits of cgroups: the owners' cgroups are not known",
+} as const;
+
+type Aspect = keyof typeof WHY_NOT_CHECKED;
+
+/** The resources on each device, and who holds them. `finish` dumps them once more. */
+export class ResourceUsage implements Fact {
+  /** As of the latest sample. */
+  devices: DeviceResources[] = [];
+  readonly #watch = new UsageWatch();
+  readonly #seen = new Set<Aspect>();
+
+  observe(observation: Observation): Promise<void> {
+    return this.#read(observation, false);
+  }
+
+  finish(observation: Observation): Promise<void> {
+    return this.#read(observation, true);
+  }
+
+  /** The line for a rule whose aspect no sample showed. */
+  notChecked(aspect: Aspect): string[] {
+    if (this.#seen.size === 0) return ["QPs in error, leaks and limits: no resource could be listed"];
+    return this.#seen.has(aspect) ? [] : [WHY_NOT_CHECKED[aspect]];
+  }
+
+  async #read({ source, devices }: Observation, isLast: boolean): Promise<void> {
+    const earlierDumps = new Map(this.devices.map(({ usage }) => [usage.device.index, usage.clock]));
+    this.#watch.keepOnly(devices);
+    this.devices = [];
+    for (const device of devices) {
+      const usage = await this.#watch.read(source, device, isLast);
+      // A summary that fails needs no error of its own: the limits are then reported as not checked.
+      const summary = await attempt([], () => source.resourceSummary(device));
+      const resources = { usage, summary, isNewDump: earlierDumps.get(device.index) !== usage.clock };
+      this.devices.push(resources);
+      this.#noteWhatIsSeen(resources);
+    }
+  }
+
+  #noteWhatIsSeen({ usage: { rows, owners }, summary }: DeviceResources): void {
+    if (rows.qp) this.#seen.add("qps");
+    if (summary?.value.some((row) => row.res_summary_entry_max)) this.#seen.add("limits");
+    const hasOnlyKernelOwners = Object.keys(rows).length > 0 && owners.every(({ owner }) => owner === "kernel");
+    if (hasOnlyKernelOwners || owners.some(({ cgroup }) => cgroup)) this.#seen.add("cgroups");
+  }
+}
