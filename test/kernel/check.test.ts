@@ -1,7 +1,7 @@
 import * as assert from "uvu/assert";
 import { cli, startCli } from "../support/cli.ts";
 import * as guest from "./support/mod.ts";
-import { hold, kernel, kernelSuite, olderThan, run, sh, sleep, softRoce, twoHosts, waitFor } from "./support/mod.ts";
+import { hold, kernel, kernelSuite, olderThan, run, sh, softRoce, twoHosts, waitFor } from "./support/mod.ts";
 
 const test = kernelSuite("check");
 test.after.each(guest.resetScene);
@@ -17,7 +17,7 @@ function parse({ code, stdout, stderr }) {
 const check = async (...args: string[]) => parse(await cli(["check", "-j", "--window", "0.3", ...args]));
 
 /** A window that holds all of `action`. The file that the check writes tells when it has taken a sample. */
-async function checkDuring(action: () => unknown) {
+async function checkDuring(action: (nextSample: () => Promise<unknown>) => unknown) {
   const path = "/tmp/check.pcapng";
   Deno.writeTextFileSync(path, "");
   const running = startCli(["check", "-j", "--window", "5m", "--write", path, "--overwrite"]);
@@ -25,7 +25,7 @@ async function checkDuring(action: () => unknown) {
   const samples = (count: number, before = taken()) => waitFor("a sample", () => taken() >= before + count);
   try {
     await samples(1);
-    await action();
+    await action(() => samples(2));
     await samples(2);
   } finally {
     running.interrupt();
@@ -109,9 +109,9 @@ test("a cgroup near its limit is found, far below the device's", async () => {
 test("a rename, and a device removed and added again, are no fault", async () => {
   const link = softRoce();
   await guest.rping(link);
-  const { code, find, stdout } = await checkDuring(async () => {
+  const { code, find, stdout } = await checkDuring(async (nextSample) => {
     guest.rdma("dev", "set", link.device, "name", "uplink");
-    await sleep(1200);
+    await nextSample();
     sh(`rdma link delete uplink; rdma link add ${link.device} type rxe netdev ${link.netdev}`);
   });
   assert.is(code, 0, stdout);

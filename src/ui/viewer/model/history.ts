@@ -1,6 +1,6 @@
 // What a whole capture tells the page. Times are milliseconds since 1970 on the charts' clock (see clock.ts).
 import type { Summary } from "../../../capture/summary.ts";
-import type { HealthReport } from "../../../analysis/health/finding.ts";
+import type { HealthReport } from "../../../analysis/health/report.ts";
 import type { HostInfo } from "../../../sources/source.ts";
 import type { Tone } from "../table.ts";
 import type { Range, Series } from "../widgets/time-chart.ts";

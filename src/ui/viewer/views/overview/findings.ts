@@ -1,4 +1,6 @@
-import type { Finding, HealthReport, Severity, Status } from "../../../../analysis/health/finding.ts";
+import type { HealthReport } from "../../../../analysis/health/report.ts";
+import type { Finding, Severity } from "../../../../analysis/verdict/finding.ts";
+import type { Status } from "../../../../analysis/verdict/verdict.ts";
 import { printable } from "../../../../base/text/escape.ts";
 import { formatClock } from "../../format.ts";
 import { fromHostTime } from "../../model/clock.ts";
