@@ -4,7 +4,13 @@ import { ANY_RISE, NVSENTINEL, OWN, type Threshold } from "./thresholds.ts";
 export const COUNTER_THRESHOLDS: readonly Threshold[] = [
   { name: "flap", level: "critical", limit: ANY_RISE, source: NVSENTINEL },
   { name: "link_error", level: "warning", limit: { over: 10, per: "s" }, source: OWN },
-  { name: "excessive_buffer_overrun_errors", kind: "link_error", level: "critical", limit: ANY_RISE, source: NVSENTINEL },
+  {
+    name: "excessive_buffer_overrun_errors",
+    kind: "link_error",
+    level: "critical",
+    limit: ANY_RISE,
+    source: NVSENTINEL,
+  },
   { name: "local_link_integrity_errors", kind: "link_error", level: "critical", limit: ANY_RISE, source: NVSENTINEL },
   { name: "symbol_error", kind: "link_error", level: "critical", limit: { over: 120, per: "h" }, source: NVSENTINEL },
   {

@@ -1,4 +1,4 @@
-import { type ThresholdLimit, SECONDS_PER } from "./thresholds.ts";
+import { SECONDS_PER, type ThresholdLimit } from "./thresholds.ts";
 
 /** One error in five seconds is 720 an hour, and also chance. This many are not. */
 const ENOUGH_TO_PROJECT = 10;

@@ -3,7 +3,7 @@ import type { Device, Source } from "../../sources/source.ts";
 import type { TrackedPort } from "../counters/tracker.ts";
 import type { Sample } from "../counters/types.ts";
 import type { Finding } from "../verdict/finding.ts";
-import type { PortChange } from "./changes.ts";
+import type { PortChange } from "../counters/port-watch.ts";
 import type { Expectations } from "./expectations.ts";
 import type { LimitForm, Threshold } from "./thresholds.ts";
 

@@ -38,6 +38,14 @@ export const RULES: readonly Rule[] = [
   saturated,
 ];
 
-export const FINDING_KINDS: ReadonlyMap<string, KindSpec> = new Map(RULES.flatMap(({ kinds }) => Object.entries(kinds)));
+export const FINDING_KINDS: ReadonlyMap<string, KindSpec> = new Map(
+  RULES.flatMap(({ kinds }) => Object.entries(kinds)),
+);
 
-export const DEFAULT_THRESHOLDS: readonly Threshold[] = RULES.flatMap(({ thresholds }) => thresholds ?? []);
+function isShare({ name }: Threshold): boolean {
+  return FINDING_KINDS.get(name)?.limit === "share";
+}
+
+/** In the order of `--print-thresholds`: rates and counts, then shares. */
+export const DEFAULT_THRESHOLDS: readonly Threshold[] = RULES.flatMap(({ thresholds }) => thresholds ?? [])
+  .sort((a, b) => Number(isShare(a)) - Number(isShare(b)));

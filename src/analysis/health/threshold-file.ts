@@ -5,14 +5,7 @@ import { CM_ROWS, PMA_ROWS } from "../../protocol/schema/counters/standard.ts";
 import { didYouMean } from "../../base/text/suggest.ts";
 import { formatTable } from "../../base/text/table.ts";
 import { DEFAULT_THRESHOLDS, FINDING_KINDS } from "./rules.ts";
-import {
-  formatLimit,
-  type Level,
-  LEVELS,
-  type ThresholdLimit,
-  SOURCES,
-  type Threshold,
-} from "./thresholds.ts";
+import { formatLimit, type Level, LEVELS, SOURCES, type Threshold, type ThresholdLimit } from "./thresholds.ts";
 
 /** Before the name of a counter that no table has, to tell it from a slip. */
 const UNLISTED = "hw_counters/";

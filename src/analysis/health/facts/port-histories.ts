@@ -1,6 +1,7 @@
 import { portName } from "../../../base/text/port-name.ts";
 import type { TrackedPort } from "../../counters/tracker.ts";
-import { isActive, type PortChange } from "../changes.ts";
+import type { PortChange } from "../../counters/port-watch.ts";
+import { isActive } from "../../sampling/changes.ts";
 import type { Fact, Observation } from "../rule.ts";
 
 /** What one port went through in the window. */

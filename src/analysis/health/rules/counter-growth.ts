@@ -1,10 +1,10 @@
 // Findings from what counters did in the window.
-import { isLowerBound } from "../../counters/growth.ts";
+import { isLowerBound } from "../../sampling/growth.ts";
 import { isTrouble, severityOf } from "../../counters/meanings.ts";
 import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { formatCount, formatPerSecond } from "../../../base/units.ts";
-import { isActive, isInactive } from "../changes.ts";
+import { isActive, isInactive } from "../../sampling/changes.ts";
 import { compareSeverity, type Finding, placeOf, type Severity, worstOf } from "../../verdict/finding.ts";
 import { COUNTER_THRESHOLDS } from "../counter-thresholds.ts";
 import { WatchWindow } from "../facts/window.ts";

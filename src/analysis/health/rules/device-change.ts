@@ -1,7 +1,7 @@
 // Devices that were renamed, removed or added. Only an active one that went and has no successor is a fault.
 import { formatToSecond } from "../../../base/time.ts";
 import type { Finding } from "../../verdict/finding.ts";
-import type { PortChange } from "../changes.ts";
+import type { PortChange } from "../../counters/port-watch.ts";
 import { PortHistories, type PortHistory } from "../facts/port-histories.ts";
 import { defineRule } from "../rule.ts";
 

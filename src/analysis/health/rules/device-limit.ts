@@ -2,7 +2,8 @@
 import { formatCount, formatPercent } from "../../../base/units.ts";
 import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import type { OwnedKind } from "../../processes/owners.ts";
-import { COUNT_NAMES, COUNT_OF } from "../../processes/usage.ts";
+import { COUNT_NAMES } from "../../processes/leak.ts";
+import { COUNT_OF } from "../../processes/usage.ts";
 import type { WatchedUsage } from "../../processes/watch.ts";
 import { ResourceUsage } from "../facts/resource-usage.ts";
 import { nameOfOwner } from "../phrases.ts";
@@ -55,7 +56,8 @@ class DevicePeaks implements Fact {
         `${formatCount(current)} of ${formatCount(max)} (${describeThreshold(threshold)})`,
         ...kind ? largestHolders(usage, kind) : [],
       ],
-      advice: "At the limit, making one more fails. `rdmamon ps --interval 5` shows who holds them, and who is growing.",
+      advice:
+        "At the limit, making one more fails. `rdmamon ps --interval 5` shows who holds them, and who is growing.",
     };
     this.worst.add(`${usage.device.index} ${name}`, finding, share, time);
   }

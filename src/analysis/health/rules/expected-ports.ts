@@ -4,7 +4,7 @@ import { portName } from "../../../base/text/port-name.ts";
 import { didYouMean } from "../../../base/text/suggest.ts";
 import type { TrackedPort } from "../../counters/tracker.ts";
 import type { Finding } from "../../verdict/finding.ts";
-import { isActive, isInactive } from "../changes.ts";
+import { isActive, isInactive } from "../../sampling/changes.ts";
 import { isNamed, PortHistories, type PortHistory } from "../facts/port-histories.ts";
 import { adviceForInactivePort, describeState, unknownStateOrSpeed } from "../phrases.ts";
 import { defineRule } from "../rule.ts";

@@ -1,5 +1,5 @@
 // An owner keeps gaining resources. A job that is starting looks the same, so this is only a note.
-import { describeLeak } from "../../processes/growth.ts";
+import { describeLeak } from "../../processes/leak.ts";
 import type { Finding } from "../../verdict/finding.ts";
 import { ResourceUsage } from "../facts/resource-usage.ts";
 import { nameOfOwner, seenAt } from "../phrases.ts";

@@ -3,7 +3,7 @@ import { plural } from "../../../base/text/plural.ts";
 import { portName } from "../../../base/text/port-name.ts";
 import type { TrackedPort } from "../../counters/tracker.ts";
 import { type Finding, placeOf, type Severity } from "../../verdict/finding.ts";
-import { isInactive } from "../changes.ts";
+import { isInactive } from "../../sampling/changes.ts";
 import type { Expectations } from "../expectations.ts";
 import { isNamed, PortHistories, type PortHistory } from "../facts/port-histories.ts";
 import { adviceForInactivePort, describeState, seenAt } from "../phrases.ts";

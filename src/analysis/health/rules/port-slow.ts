@@ -1,7 +1,7 @@
 // A link that is below --expect-rate, or slower than it was earlier in the window.
 import { formatSpeed } from "../../../base/units.ts";
 import { type Finding, placeOf } from "../../verdict/finding.ts";
-import { isInactive } from "../changes.ts";
+import { isInactive } from "../../sampling/changes.ts";
 import type { Expectations } from "../expectations.ts";
 import { isNamed, PortHistories, type PortHistory } from "../facts/port-histories.ts";
 import { seenAt, unknownStateOrSpeed } from "../phrases.ts";

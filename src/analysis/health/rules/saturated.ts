@@ -2,7 +2,7 @@
 import { formatCount } from "../../../base/units.ts";
 import type { TrackedPort } from "../../counters/tracker.ts";
 import { type Finding, placeOf } from "../../verdict/finding.ts";
-import { isInactive } from "../changes.ts";
+import { isInactive } from "../../sampling/changes.ts";
 import { watchesLink } from "../facts/coverage.ts";
 import { WatchWindow } from "../facts/window.ts";
 import { defineRule } from "../rule.ts";

@@ -3,7 +3,7 @@ import { portName } from "../../../base/text/port-name.ts";
 import type { TrackedPort } from "../../counters/tracker.ts";
 import type { DeviceSample } from "../../counters/types.ts";
 import { type Finding, placeOf } from "../../verdict/finding.ts";
-import { isInactive } from "../changes.ts";
+import { isInactive } from "../../sampling/changes.ts";
 import { Coverage, watchesLink } from "../facts/coverage.ts";
 import { WatchWindow } from "../facts/window.ts";
 import { defineRule } from "../rule.ts";
