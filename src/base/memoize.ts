@@ -1,5 +1,5 @@
 /** Keys come from outside, so there must be a limit. This many holds every counter's name and path on 128 ports. */
-const MOST_KEYS: number = 16_384;
+const MAX_KEYS: number = 16_384;
 
 /** For work that every sample repeats on the same keys. */
 export function memoize<Key extends string | number, Value>(compute: (key: Key) => Value): (key: Key) => Value {
@@ -7,8 +7,9 @@ export function memoize<Key extends string | number, Value>(compute: (key: Key) 
   return (key) => {
     let value = known.get(key);
     if (value !== undefined) return value;
-    if (known.size >= MOST_KEYS) known.clear();
-    known.set(key, value = compute(key));
+    if (known.size >= MAX_KEYS) known.clear();
+    value = compute(key);
+    known.set(key, value);
     return value;
   };
 }

@@ -25,7 +25,7 @@ export function formatSpeed(bytesPerSecond: number): string {
   return `${bytesPerSecond * 8 / 1e9} Gb/s`;
 }
 
-/** Every digit: `20,010`. */
+/** Every digit: `20,010`. `Intl.NumberFormat` would add about 15 ms to the start of each command. */
 export function formatCount(count: number | bigint): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }

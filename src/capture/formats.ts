@@ -1,5 +1,4 @@
 // deno-lint-ignore-file no-control-regex -- magic numbers are not text
-import { savedTextDecoder } from "../base/text/saved.ts";
 
 /** The first bytes of each format, as Latin-1. */
 const CAPTURE_MAGIC =
@@ -7,22 +6,14 @@ const CAPTURE_MAGIC =
 
 const DECOMPRESS = "Decompress it first; gzip and zstd are read directly.";
 const EXTRACT = "Extract the capture from it first.";
-const CONVERT = "Convert it with `editcap -F pcapng`.";
 const GIVE_A_CAPTURE = "Give a pcap or pcapng file, such as `rdmamon record` writes.";
 
+/** What people mistake for a capture: one that is packed, a download that failed, or a program's output. */
 const OTHER_FORMATS: readonly [magic: RegExp, name: string, advice: string][] = [
   [/^\xfd7zXZ/, "compressed with xz", DECOMPRESS],
   [/^BZh\d/, "compressed with bzip2", DECOMPRESS],
-  [/^\x04\x22\x4d\x18/, "compressed with LZ4", DECOMPRESS],
   [/^PK\x03\x04/, "a zip archive", EXTRACT],
-  [/^7z\xbc\xaf/, "a 7-Zip archive", EXTRACT],
   [/^.{257}ustar/s, "a tar archive", EXTRACT],
-  [/^snoop/, "a snoop capture", CONVERT],
-  [/^GMBU/, "a Network Monitor capture", CONVERT],
-  [/^\x7fELF/, "an ELF program", GIVE_A_CAPTURE],
-  [/^%PDF/, "a PDF document", GIVE_A_CAPTURE],
-  [/^\x89PNG/, "a PNG image", GIVE_A_CAPTURE],
-  [/^\xff\xd8\xff/, "a JPEG image", GIVE_A_CAPTURE],
   [/^version https:\/\/git-lfs/, "a Git LFS pointer", "Fetch the capture with `git lfs pull`."],
   [
     /^\xff\xfe|^\xfe\xff/,
@@ -50,14 +41,6 @@ export function isGzip(head: Uint8Array): boolean {
 export function isZstd(head: Uint8Array): boolean {
   const start = latin1(head.subarray(0, 4));
   return start === "\x28\xb5\x2f\xfd" || ((head[0] & 0xf0) === 0x50 && start.slice(1) === "\x2a\x4d\x18");
-}
-
-const STRACE_LINE =
-  /^[^\n(]{0,80}\b(execve\("|socket\(AF_|(send|recv)(to|from|msg)\(\d|resumed>|strace: Process \d+ attached)|^[\d .:[\]pid]{0,60}\w+\(.*(\) += (-?\d|\?)|<unfinished)/im;
-
-export function isStraceLog(head: Uint8Array): boolean {
-  const text = savedTextDecoder(head).decode(head);
-  return !text.includes("\0") && STRACE_LINE.test(text);
 }
 
 /** Says what a file that is not a capture seems to be, and what to do. */

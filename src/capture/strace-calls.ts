@@ -1,4 +1,5 @@
 // The lines of a strace log, and the system calls in them, with any of its options for pids and times.
+import { decodeSavedText } from "../base/text/saved.ts";
 import type { Chunks } from "./chunks.ts";
 
 export interface Call {
@@ -14,9 +15,9 @@ export interface Call {
 }
 
 /** What a longer line has in its middle is data, which the dump after it repeats. */
-const LONGEST_LINE = 65_536;
-const MOST_UNFINISHED = 65_536;
-const DAY_MILLISECONDS = 86_400_000;
+const MAX_LINE_LENGTH = 65_536;
+const MAX_UNFINISHED_CALLS = 65_536;
+const MS_PER_DAY = 86_400_000;
 
 const PID = /^\s*(?:\[pid\s+(\d+)(?:<[^>]*>)?\]|(\d{1,7})(?:<[^>]*>)?(?=\s))?\s*/i;
 /** -ttt, -t or -tt, or -r; then what -r, -n and -i can add. */
@@ -26,8 +27,16 @@ const START = /^(?:(\w+)\(|<\.\.\. (\w+) resumed>)/i;
 const UNFINISHED = /<unfinished \.\.\.>$/i;
 const DURATION = /<(\d+\.\d+)>$/;
 
+const STRACE_LINE =
+  /^[^\n(]{0,80}\b(execve\("|socket\(AF_|(send|recv)(to|from|msg)\(\d|resumed>|strace: Process \d+ attached)|^[\d .:[\]pid]{0,60}\w+\(.*(\) += (-?\d|\?)|<unfinished)/im;
+
+export function isStraceLog(head: Uint8Array): boolean {
+  const text = decodeSavedText(head);
+  return !text.includes("\0") && STRACE_LINE.test(text);
+}
+
 function shorten(line: string): string {
-  return line.length > LONGEST_LINE ? line.slice(0, LONGEST_LINE / 2) + line.slice(-LONGEST_LINE / 2) : line;
+  return line.length > MAX_LINE_LENGTH ? line.slice(0, MAX_LINE_LENGTH / 2) + line.slice(-MAX_LINE_LENGTH / 2) : line;
 }
 
 /** The whole lines of each chunk, without a byte order mark. */
@@ -51,7 +60,7 @@ export class CallReader {
     if (hours === undefined) return undefined;
     const ofDay = ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000;
     return this.#lastTime = ofDay +
-      Math.max(0, Math.round((this.#lastTime - ofDay) / DAY_MILLISECONDS)) * DAY_MILLISECONDS;
+      Math.max(0, Math.round((this.#lastTime - ofDay) / MS_PER_DAY)) * MS_PER_DAY;
   }
 
   /** The call that this line finishes, if it does. */
@@ -69,7 +78,7 @@ export class CallReader {
       line,
     };
     if (UNFINISHED.test(rest)) {
-      if (this.#unfinished.size < MOST_UNFINISHED) this.#unfinished.set(pid, { ...call, time });
+      if (this.#unfinished.size < MAX_UNFINISHED_CALLS) this.#unfinished.set(pid, { ...call, time });
       return undefined;
     }
     const equals = call.args.lastIndexOf(" = ");

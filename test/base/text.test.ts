@@ -2,6 +2,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parseIpv6 } from "../../src/base/text/address.ts";
 import { toJson } from "../../src/base/text/json.ts";
+import { didYouMean } from "../../src/base/text/suggest.ts";
 import { formatTable } from "../../src/base/text/table.ts";
 import { formatTime, parseCaptureTime, parseDuration, timeOf, toMilliseconds } from "../../src/base/time.ts";
 import { fromHex } from "../support/wire.ts";
@@ -52,6 +53,17 @@ test("IPv6 addresses", () => {
 
 test("tables line up and neutralize control characters", () => {
   assert.is(formatTable([["a\x1b", "1"], ["b", "100"]], "lr"), "a\\x1b    1\nb      100\n");
+});
+
+test("tables line up wide characters and accents", () => {
+  const rows = [["训练", "1"], ["cafe\u0301", "2"], ["train", "3"]];
+  assert.is(formatTable(rows), "训练   1\ncafe\u0301   2\ntrain  3\n");
+});
+
+test("a suggestion takes swapped letters for one slip", () => {
+  assert.is(didYouMean("pq", ["qp", "cq"]), ' Did you mean "qp"?');
+  assert.is(didYouMean("lnik", ["line", "link"]), ' Did you mean "link"?');
+  assert.is(didYouMean("counters", ["link", "dev"]), "");
 });
 
 test.run();

@@ -91,6 +91,22 @@ test("refuses a zstd window over 128 MiB", async () => {
   assert.is((await decodeAll(zstdFrame([PLAIN], 30))).error.code, "too_large");
 });
 
+test("refuses a large zstd window in a later frame, after all that precedes it", async () => {
+  const whole = await decodeAll(PLAIN);
+  const real = fixture("containers/qp.pcapng.zst");
+  const singleSegment = fromHex("28b52ffd a0 00000040");
+  for (const refused of [zstdFrame([PLAIN], 28), join(singleSegment, PLAIN)]) {
+    for (const first of [real, zstdFrame([PLAIN.subarray(0, 700), PLAIN.subarray(700)])]) {
+      const bytes = join(first, refused);
+      const byteByByte = Array.from(bytes, (byte) => Uint8Array.of(byte));
+      for (const input of [bytes, byteByByte]) {
+        const { messages, error } = await decodeAll(input);
+        assert.equal([messages.length, error?.code], [whole.messages.length, "too_large"]);
+      }
+    }
+  }
+});
+
 test("names what a file is when it is not a capture", async () => {
   const cases = [
     [new Uint8Array(0), /empty/],

@@ -46,7 +46,15 @@ async function assertCommandWorks(folder) {
   );
   assert.match(succeed(folder, "npx", ["rdmamon", "demo"]), /\$ rdmamon .*check/);
   const installedNames = readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."));
-  assert.equal(installedNames.sort(), ["fzstd", "pako", "rdmamon"]);
+  assert.equal(installedNames.sort(), [
+    "@exodus",
+    "fast-string-truncated-width",
+    "fast-string-width",
+    "fzstd",
+    "leven",
+    "pako",
+    "rdmamon",
+  ]);
 }
 
 test("the command works from the tarball, with no compiler and no Deno installed", () => assertCommandWorks(project()));

@@ -1,4 +1,5 @@
-import { fit, type Line, type Span, span, widthOf } from "./line.ts";
+import { displayWidth } from "../../base/text/width.ts";
+import { fit, type Line, type Span, span } from "./line.ts";
 
 export interface Column<Row> {
   heading: string;
@@ -23,8 +24,8 @@ interface Sized<Row> {
 
 function size<Row>(columns: readonly Column<Row>[], rows: readonly Row[], screenWidth: number): Sized<Row>[] {
   let sized = columns.map((column) => {
-    const least = Math.max(column.least ?? 0, widthOf(column.heading));
-    const widest = (most: number, row: Row): number => Math.max(most, widthOf(column.cell(row, least).text));
+    const least = Math.max(column.least ?? 0, displayWidth(column.heading));
+    const widest = (most: number, row: Row): number => Math.max(most, displayWidth(column.cell(row, least).text));
     return { column, width: rows.reduce(widest, least) };
   });
   const room = (): number => screenWidth + GAP - sized.reduce((sum, { width }) => sum + width + GAP, 0);

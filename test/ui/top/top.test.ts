@@ -2,7 +2,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { screenFrame } from "../../../src/ui/top/frame.ts";
 import { parseKeys } from "../../../src/ui/top/keys.ts";
-import { paint, widthOf } from "../../../src/ui/top/line.ts";
+import { displayWidth } from "../../../src/base/text/width.ts";
+import { paint } from "../../../src/ui/top/line.ts";
 import { TopModel } from "../../../src/ui/top/monitor.ts";
 import { InteractiveTop } from "../../../src/ui/top/interactive.ts";
 import { BLOCKS, sparkline } from "../../../src/ui/top/sparkline.ts";
@@ -67,7 +68,7 @@ test("whatever the keys and the size, a frame fits the screen and holds no contr
     const columns = 1 + random.below(200), rows = 1 + random.below(60);
     const lines = screen(snapshot, Array.from({ length: random.below(6) }, () => random.pick(keys)), columns, rows);
     assert.is(lines.length, rows);
-    for (const line of lines) assert.ok(widthOf(line) <= columns && !/\p{Cc}/u.test(line), line);
+    for (const line of lines) assert.ok(displayWidth(line) <= columns && !/\p{Cc}/u.test(line), line);
   }
 });
 
