@@ -34,7 +34,9 @@ export async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
     for (let at = 0; at < copy.length; at += SLICE_SIZE) {
       for (const block of push(copy.subarray(at, at + SLICE_SIZE), false)) yield block;
     }
-    if (copy.length < chunk.length) throw new CompressionError("too_large", "the zstd data needs a window over 128 MiB");
+    if (copy.length < chunk.length) {
+      throw new CompressionError("too_large", "the zstd data needs a window over 128 MiB");
+    }
   }
   yield* push(new Uint8Array(0), true);
 }
