@@ -19,6 +19,16 @@ const STEPS: readonly BuildStep[] = [
     load: () => import("./core.ts"),
   },
   {
+    name: "read worker",
+    inputs: [
+      "src/sources/linux/read-worker-main.ts",
+      "src/sources/linux/read-worker-protocol.ts",
+      "build/read-worker.ts",
+    ],
+    outputs: ["src/sources/linux/generated/read-worker-source.ts"],
+    load: () => import("./read-worker.ts"),
+  },
+  {
     name: "manual page",
     inputs: ["cli/commands/table", "cli/commands/table.ts", "cli/version.ts", "build/man.ts"],
     outputs: ["dist/rdmamon.1"],

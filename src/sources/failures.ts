@@ -2,7 +2,7 @@
 import { RdmamonError } from "../base/errors.ts";
 import { ERRNO } from "../protocol/schema/netlink.ts";
 import { type Question, questionOf, type Request } from "./questions.ts";
-import type { ResourceKind } from "./source.ts";
+import type { Reading, ResourceKind, SysfsFiles } from "./source.ts";
 
 /** The kernel's answer to a request that failed. */
 export interface Refusal {
@@ -141,6 +141,16 @@ export function kernelError(request: Request, deviceName: string | undefined, re
 
 export function deviceGone(name: string): RdmamonError {
   return new RdmamonError("not_found", `The device ${name} has gone. See \`rdmamon dev\`.`);
+}
+
+/** A reading holds the failure to list `ports/` like that of a file, so that a recording keeps it. This throws it. */
+export function requireListedPorts(name: string, reading: Reading<SysfsFiles>): Reading<SysfsFiles> {
+  const { ports } = reading.value;
+  if (typeof ports !== "object") return reading;
+  throw new RdmamonError(
+    "io",
+    `Cannot list the ports of ${name} in sysfs (${ports.error}). Check the mode of its ports/ folder, and see dmesg.`,
+  );
 }
 
 export function noEvents(): RdmamonError {

@@ -95,6 +95,8 @@ export type SysfsFiles = Record<string, string | { error: string }>;
 export interface SysfsQuery {
   /** For `counters`: the ports whose `STAT_GET` has just answered, so that their `hw_counters` need not be opened. */
   skipHwCountersOf?: readonly number[];
+  /** Still read `hw_counters/lifespan` of those ports, which netlink lacks and which costs no firmware command. */
+  withLifespan?: boolean;
 }
 
 /** The counters in one PerfMgt reply, by perfquery's names. */

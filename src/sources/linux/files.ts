@@ -39,7 +39,8 @@ const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 const NEWLINE = 10;
 const SYSFS_MAGIC = 0x62656572;
 
-function toText(bytes: Uint8Array): string {
+/** A file's text without its last newline. */
+export function toText(bytes: Uint8Array): string {
   const line = bytes[bytes.length - 1] === NEWLINE ? bytes.subarray(0, -1) : bytes;
   try {
     return strictUtf8.decode(line);
@@ -64,8 +65,8 @@ export function codeOf(error: unknown): string {
 }
 
 /** Reads on another thread, since a driver can take long to answer, or never do so. */
-export function readText(path: string): Promise<string> {
-  return system.read(path).then(toText);
+export function readBytes(path: string): Promise<Uint8Array> {
+  return system.read(path);
 }
 
 /** For files that the kernel answers from memory. Returns undefined for one that cannot be read. */

@@ -3,7 +3,7 @@ import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes, NldevCommand } from "../../protocol/generated/nldev.ts";
 import type { RecordingWriter } from "../recording/writer.ts";
 import { ERRNO } from "../../protocol/schema/netlink.ts";
-import { deviceGone, HOW_TO_GET_A_DEVICE, kernelError, noEvents } from "../failures.ts";
+import { deviceGone, HOW_TO_GET_A_DEVICE, kernelError, noEvents, requireListedPorts } from "../failures.ts";
 import { type NetworkSource, unknownNetwork } from "../network.ts";
 import { deviceOf, portRequest, type PortTopic, type Request } from "../questions.ts";
 import { RESOURCE_SPECS, rowsIn, selectRows } from "../resources.ts";
@@ -19,6 +19,7 @@ import type {
   Stamp,
   SysfsFiles,
   SysfsPart,
+  SysfsQuery,
 } from "../source.ts";
 import { HostClock, sleep } from "./clock.ts";
 import type { EventListener } from "./events.ts";
@@ -60,7 +61,8 @@ export class LiveHost implements Source {
 
   /** What the user should know about the answers so far. */
   remarks(): string[] {
-    return this.#found === "nothing" ? [`This host has no RDMA device. ${HOW_TO_GET_A_DEVICE}`] : [];
+    const noDevice = this.#found === "nothing" ? [`This host has no RDMA device. ${HOW_TO_GET_A_DEVICE}`] : [];
+    return [...noDevice, ...this.#sysfs.remarks()];
   }
 
   #count(devices: number): void {
@@ -165,11 +167,13 @@ export class LiveHost implements Source {
     return names;
   }
 
-  async sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>> {
-    const began = this.now(), value = await this.#sysfs.read(deviceName, part), stamp = this.now();
+  async sysfs(deviceName: string, part: SysfsPart, query: SysfsQuery = {}): Promise<Reading<SysfsFiles>> {
+    const began = this.now();
+    const value = await this.#sysfs.read(deviceName, part, query);
+    const stamp = this.now();
     const reading = { ...stamp, value, took: Math.round((stamp.clock - began.clock) * 10) / 10 };
     this.#recorder?.sysfs(deviceName, part, reading);
-    return reading;
+    return requireListedPorts(deviceName, reading);
   }
 
   async perfSamples(): Promise<[]> {

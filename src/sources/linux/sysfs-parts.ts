@@ -1,9 +1,13 @@
 // The files under class/infiniband that make up each `SysfsPart`.
-import type { SysfsFiles, SysfsPart } from "../source.ts";
-import type { BatchReader } from "./batch-reader.ts";
-import { DriverFiles } from "./driver-files.ts";
-import { linkName, namesIn, readTextNow } from "./files.ts";
-import { Listing } from "./listing.ts";
+import type { SysfsFiles, SysfsPart, SysfsQuery } from "../source.ts";
+import { FolderWalk } from "./device-folder.ts";
+import { DriverFiles, type ReadThreads } from "./driver-files.ts";
+import { exists, linkName, namesIn, readTextNow } from "./files.ts";
+import { type Listed, Listing } from "./listing.ts";
+import { PortFiles } from "./port-files.ts";
+import { counterReader } from "./sysfs-counters.ts";
+
+export type PartReader = (query: SysfsQuery) => Promise<SysfsFiles>;
 
 const DEVICE_FILES = [
   "board_id",
@@ -28,6 +32,7 @@ const BUS_FILES = [
 ];
 /** Each reads as the last part of its target: the PCI address, the driver, and a virtual function's parent. */
 const LINKS = ["device", "device/driver", "device/physfn"];
+/** Each costs firmware commands, so `PortFiles` reads most of them rarely. */
 const PORT_FILES = [
   "cap_mask",
   "lid",
@@ -44,42 +49,15 @@ const INFO_FILES = new Set([
   ...BUS_FILES.map((name) => `device/${name}`),
   ...PORT_FILES.map((name) => `ports/N/${name}`),
 ]);
-const COUNTER_FOLDERS = /^(counters|counters_ext|hw_counters|cm_\w+)$/;
 const EMPTY_GID = /^(0000|fe80)(:0000){7}$/;
-
-function portsOf(folder: string): string[] {
-  return namesIn(`${folder}/ports`).filter((name) => /^\d+$/.test(name)).map((name) => `ports/${name}`);
-}
-
-/** Listing a folder costs less than failing to open one file. */
-function pathsIn(folder: string, subfolder: string): string[] {
-  return namesIn(`${folder}/${subfolder}`).map((name) => `${subfolder}/${name}`);
-}
-
-function counterPaths(folder: string): string[] {
-  const subfolders = portsOf(folder).flatMap((port) =>
-    namesIn(`${folder}/${port}`).filter((name) => COUNTER_FOLDERS.test(name)).map((name) => `${port}/${name}`)
-  );
-  const names = namesIn(folder), name = folder.slice(folder.lastIndexOf("/") + 1);
-  subfolders.push(...names.filter((one) => one === "hw_counters" || one === "diag_counters"));
-  // Old kernels keep the connection manager's counters in NAME/PORT/.
-  if (names.includes(name)) {
-    const ports = pathsIn(folder, name).filter((path) => /\/\d+$/.test(path));
-    subfolders.push(...ports.flatMap((port) => pathsIn(folder, port)).filter((path) => /\/cm_\w+$/.test(path)));
-  }
-  return subfolders.flatMap((subfolder) => pathsIn(folder, subfolder)).filter((path) => !path.endsWith("/clear_diag"));
-}
-
-function inPortFolders(files: SysfsFiles): SysfsFiles {
-  const moved = Object.entries(files).map(([path, value]) => [path.replace(/^[^/]+(?=\/\d+\/cm_)/, "ports"), value]);
-  return Object.fromEntries(moved);
-}
 
 /** `ports/N/gids/I` with its `gid_attrs/types/I` and `gid_attrs/ndevs/I`, for the slots in use. The kernel caches them. */
 function readGids(folder: string): SysfsFiles {
+  const walk = new FolderWalk(folder);
   const files: SysfsFiles = {};
-  for (const port of portsOf(folder)) {
-    for (const slot of namesIn(`${folder}/${port}/gids`).sort((a, b) => Number(a) - Number(b))) {
+  for (const port of walk.ports()) {
+    const slots = walk.pathsIn(`${port}/gids`).map((path) => path.slice(path.lastIndexOf("/") + 1));
+    for (const slot of slots.sort((a, b) => Number(a) - Number(b))) {
       const gid = readTextNow(`${folder}/${port}/gids/${slot}`);
       if (!gid || EMPTY_GID.test(gid)) continue;
       files[`${port}/gids/${slot}`] = gid;
@@ -89,11 +67,12 @@ function readGids(folder: string): SysfsFiles {
       }
     }
   }
+  for (const [subfolder, error] of walk.finish([]).failures) files[subfolder] = { error };
   return files;
 }
 
 /** RoCE names its netdev in the first GID; IPoIB and iWARP have theirs on the same PCI function. */
-function netdevOf(folder: string, port: string, paths: readonly string[], files: SysfsFiles): string | undefined {
+function findNetdev(folder: string, port: string, paths: readonly string[], files: SysfsFiles): string | undefined {
   const named = paths.includes(`${port}/gid_attrs`) && readTextNow(`${folder}/${port}/gid_attrs/ndevs/0`);
   if (named) return named;
   if (typeof files.parent === "string") return files.parent;
@@ -105,60 +84,77 @@ function netdevOf(folder: string, port: string, paths: readonly string[], files:
 }
 
 /** Every path that `info` reads or looks for. */
-function infoPaths(folder: string): string[] {
-  const paths = namesIn(folder), ports = portsOf(folder);
-  for (const subfolder of paths.includes("device") ? ["device", ...ports] : ports) {
-    paths.push(...pathsIn(folder, subfolder));
-  }
-  return [...ports, ...paths];
+function listInfo(folder: string): Listed {
+  const walk = new FolderWalk(folder);
+  const ports = walk.ports();
+  const busPaths = namesIn(`${folder}/device`).map((name) => `device/${name}`);
+  return walk.finish([...ports, ...namesIn(folder), ...busPaths, ...ports.flatMap((port) => walk.pathsIn(port))]);
 }
 
-async function readInfo(
-  root: string,
-  folder: string,
-  { paths, toRead, ports }: InfoLayout,
-  reader: DriverFiles,
-): Promise<SysfsFiles> {
-  const files = await reader.read(toRead);
-  const add = (path: string, text: string | undefined): void => void (text === undefined || (files[path] = text));
+interface InfoPort {
+  /** Such as `ports/1`. */
+  path: string;
+  files: PortFiles;
+  /** The netdev's name, which is looked up whenever `files` are all read again. */
+  netdev?: { name: string | undefined; foundWith: SysfsFiles };
+}
+
+interface InfoLayout {
+  listed: Listed;
+  /** The files outside `ports/`, which the kernel answers without the firmware. They are read each time. */
+  deviceFiles: readonly string[];
+  ports: readonly InfoPort[];
+}
+
+function infoLayout(listed: Listed): InfoLayout {
+  const wanted = listed.paths.filter((path) => INFO_FILES.has(path.replace(/^ports\/\d+/, "ports/N")));
+  const ports = listed.paths.filter((path) => /^ports\/\d+$/.test(path)).map((path) => (
+    { path, files: new PortFiles(path, wanted.filter((file) => file.startsWith(`${path}/`))) }
+  ));
+  return { listed, deviceFiles: wanted.filter((path) => !path.startsWith("ports/")), ports };
+}
+
+async function readInfo(root: string, folder: string, layout: InfoLayout, reader: DriverFiles): Promise<SysfsFiles> {
+  const { listed: { paths, failures }, deviceFiles, ports } = layout;
+  const now = performance.now();
+  const portPaths = ports.map((port) => port.files.pathsToRead(now));
+  const files = await reader.read([...deviceFiles, ...portPaths.flat()]);
+  const add = (path: string, text: string | undefined): void => {
+    if (text !== undefined) files[path] = text;
+  };
   for (const link of LINKS.filter((path) => paths.includes(path))) add(link, linkName(`${folder}/${link}`));
-  for (const port of ports) {
-    const netdev = netdevOf(folder, port, paths, files);
-    add(`${port}/netdev`, netdev);
-    add(`${port}/netdev_mtu`, netdev && readTextNow(`${root}/class/net/${netdev}/mtu`));
+  for (const [i, port] of ports.entries()) {
+    const portFiles = await port.files.complete(portPaths[i], files, reader, now);
+    Object.assign(files, portFiles);
+    // A netdev can be renamed while its port stays as it is.
+    const wasRenamed = port.netdev?.name !== undefined && !exists(`${root}/class/net/${port.netdev.name}`);
+    if (port.netdev?.foundWith !== portFiles || wasRenamed) {
+      port.netdev = { name: findNetdev(folder, port.path, paths, files), foundWith: portFiles };
+    }
+    const netdev = port.netdev.name;
+    add(`${port.path}/netdev`, netdev);
+    add(`${port.path}/netdev_mtu`, netdev && readTextNow(`${root}/class/net/${netdev}/mtu`));
+  }
+  for (const [subfolder, error] of failures) {
+    files[subfolder === "ports" ? subfolder : `${subfolder}/state`] = { error };
   }
   return files;
 }
 
-interface InfoLayout {
-  paths: readonly string[];
-  toRead: readonly string[];
-  ports: readonly string[];
-}
-
-function infoLayout(paths: readonly string[]): InfoLayout {
-  const toRead = paths.filter((path) => INFO_FILES.has(path.replace(/^ports\/\d+/, "ports/N")));
-  return { paths, toRead, ports: paths.filter((path) => /^ports\/\d+$/.test(path)) };
+function infoReader(root: string, folder: string, threads: ReadThreads): PartReader {
+  const reader = new DriverFiles(folder, false, threads);
+  const listing = new Listing(() => listInfo(folder));
+  let layout: InfoLayout | undefined;
+  return () =>
+    listing.read((listed) => {
+      if (layout?.listed !== listed) layout = infoLayout(listed);
+      return readInfo(root, folder, layout, reader);
+    });
 }
 
 /** A function that reads one part of one device, and keeps what it learns for the next time. */
-export function partReader(
-  root: string,
-  name: string,
-  part: SysfsPart,
-  batches: BatchReader,
-): () => Promise<SysfsFiles> {
+export function partReader(root: string, name: string, part: SysfsPart, threads: ReadThreads): PartReader {
   const folder = `${root}/class/infiniband/${name}`;
   if (part === "gids") return () => Promise.resolve(readGids(folder));
-  const reader = new DriverFiles(folder, part === "counters", batches);
-  const listing = new Listing(() => part === "counters" ? counterPaths(folder) : infoPaths(folder));
-  let layout: InfoLayout | undefined;
-  return async () => {
-    const paths = listing.paths();
-    if (part === "info") {
-      return readInfo(root, folder, layout = layout?.paths === paths ? layout : infoLayout(paths), reader);
-    }
-    const files = await reader.read(paths);
-    return paths.at(-1)?.startsWith(`${name}/`) ? inPortFolders(files) : files;
-  };
+  return part === "counters" ? counterReader(folder, name, threads) : infoReader(root, folder, threads);
 }

@@ -1,21 +1,23 @@
 // The devices under class/infiniband.
 import { RdmamonError } from "../../base/errors.ts";
 import { deviceGone, HOW_TO_GET_A_DEVICE } from "../failures.ts";
-import type { SysfsFiles, SysfsPart } from "../source.ts";
-import { BatchReader } from "./batch-reader.ts";
+import type { SysfsFiles, SysfsPart, SysfsQuery } from "../source.ts";
+import { readThreads } from "./driver-files.ts";
 import { codeOf, exists, isOnSysfs, list, namesIn } from "./files.ts";
-import { partReader } from "./sysfs-parts.ts";
+import { ReadWorkers } from "./read-workers.ts";
+import { type PartReader, partReader } from "./sysfs-parts.ts";
 
-interface PartReader {
-  read(): Promise<SysfsFiles>;
-  /** Callers share a reading that is under way. */
-  current?: Promise<SysfsFiles>;
+interface SharedReader {
+  read: PartReader;
+  /** Callers with the same query share a reading that is under way. */
+  current?: { query: string; files: Promise<SysfsFiles> };
 }
 
 export class Sysfs {
   readonly #root: string;
-  readonly #batches = new BatchReader();
-  readonly #readers = new Map<string, Partial<Record<SysfsPart, PartReader>>>();
+  readonly #workers = new ReadWorkers();
+  readonly #threads = readThreads(this.#workers);
+  readonly #readers = new Map<string, Partial<Record<SysfsPart, SharedReader>>>();
 
   constructor(root: string) {
     this.#root = root;
@@ -37,22 +39,33 @@ export class Sysfs {
         : `Cannot read ${folder} (${codeOf(error)}). Check its owner and mode; Deno needs --allow-all for /sys.`;
       throw new RdmamonError("unavailable", message, { cause: error });
     }
-    for (const name of this.#readers.keys()) if (!names.includes(name)) this.#readers.delete(name);
+    const present = new Set(names);
+    for (const name of this.#readers.keys()) if (!present.has(name)) this.#readers.delete(name);
     return names;
   }
 
-  read(name: string, part: SysfsPart): Promise<SysfsFiles> {
-    const folder = `${this.#root}/class/infiniband/${name}`, parts = this.#readers.get(name) ?? {};
-    if (name.includes("/")) return Promise.reject(deviceGone(name));
+  async read(name: string, part: SysfsPart, query: SysfsQuery): Promise<SysfsFiles> {
+    if (name.includes("/")) throw deviceGone(name);
+    const parts = this.#readers.get(name) ?? {};
     this.#readers.set(name, parts);
-    const reader = parts[part] ??= { read: partReader(this.#root, name, part, this.#batches) };
-    return reader.current ??= reader.read().then((files) => {
-      if (!exists(folder)) throw deviceGone(name);
-      return files;
-    }).finally(() => reader.current = undefined);
+    const reader = parts[part] ??= { read: partReader(this.#root, name, part, this.#threads) };
+    const key = JSON.stringify(query);
+    while (reader.current && reader.current.query !== key) await Promise.allSettled([reader.current.files]);
+    reader.current ??= { query: key, files: reader.read(query).finally(() => reader.current = undefined) };
+    const files = await reader.current.files;
+    if (!exists(`${this.#root}/class/infiniband/${name}`)) throw deviceGone(name);
+    return files;
+  }
+
+  /** What the user should know about the readings so far. */
+  remarks(): string[] {
+    const { failure } = this.#workers;
+    return failure
+      ? [`Reading sysfs is slower than it should be, since a worker thread failed: ${failure.message}`]
+      : [];
   }
 
   close(): void {
-    this.#batches.close();
+    this.#workers.close();
   }
 }

@@ -11,7 +11,7 @@ async function attempt<Value>(reading: Promise<Value>): Promise<Value | undefine
   try {
     return await reading;
   } catch (error) {
-    if (!hasCode(error, "kernel", "not_found", "timeout", "unavailable")) throw error;
+    if (!hasCode(error, "kernel", "not_found", "timeout", "unavailable", "io")) throw error;
   }
 }
 

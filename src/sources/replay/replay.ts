@@ -4,7 +4,7 @@ import type { CaptureTime } from "../../base/time.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { memoize } from "../../base/memoize.ts";
-import { deviceGone, kernelError, noEvents, subjectOf } from "../failures.ts";
+import { deviceGone, kernelError, noEvents, requireListedPorts, subjectOf } from "../failures.ts";
 import { type NetworkSource, unknownNetwork } from "../network.ts";
 import type { PortTopic } from "../questions.ts";
 import { RESOURCE_SPECS } from "../resources.ts";
@@ -208,7 +208,7 @@ export class Replay implements Source {
 
   async sysfs(deviceName: string, part: SysfsPart): Promise<Reading<SysfsFiles>> {
     const reading = this.#head.host.sysfs(deviceName, part);
-    if (reading) return reading;
+    if (reading) return requireListedPorts(deviceName, reading);
     const isGone = !this.#head.kernel.named(deviceName) &&
       this.#head.host.sysfsDevices()?.includes(deviceName) === false;
     if (isGone) throw deviceGone(deviceName);

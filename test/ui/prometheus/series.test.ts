@@ -43,7 +43,7 @@ test("what is saturated or unknown is absent, not zero", async () => {
 test("a sum of 32-bit counters falls only to near zero, and a level is a gauge", async () => {
   const text = await ofTree({
     mlx5_0: inFolder("hw_counters", { rx_dct_connect: 2 ** 32 + 5, np_cnp_sent: 2n ** 60n + 1n }),
-    mana_0: { "hw_counters/current_rate": 40 },
+    mana_0: { ...ACTIVE_PORT, "hw_counters/current_rate": 40 },
   });
   assert.equal(valuesOf(text, "rdmamon_stat_total"), ["1152921504606846977", "5"]);
   assert.match(
