@@ -1,3 +1,4 @@
 export * from "./decoder";
 export * from "./counters/arithmetic";
 export * from "./mad/abi";
+export * from "./layout/abi";

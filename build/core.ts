@@ -2,8 +2,10 @@
 import asc from "assemblyscript/asc";
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
+import { COMPILED_LAYOUTS } from "../src/protocol/schema/compiled-layouts.ts";
 import { inRoot, writeGenerated } from "./files.ts";
 import { generateAbi } from "./generators/abi.ts";
+import { generateLayouts } from "./generators/layouts.ts";
 import { generateMad } from "./generators/mad.ts";
 import { generateNldev } from "./generators/nldev.ts";
 import { generatePacket } from "./generators/packet.ts";
@@ -14,6 +16,7 @@ const WASM = "dist/rdmamon.wasm";
 const GENERATORS: readonly (() => Record<string, string>)[] = [
   generateAbi,
   generateNldev,
+  () => generateLayouts(COMPILED_LAYOUTS),
   generateMad,
   generatePacket,
 ];

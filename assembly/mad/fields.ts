@@ -1,30 +1,13 @@
-// Writes the fields of a layout.
+// Writes the fields of a MAD's attribute, under the conditions that are MADs' own.
 import { big64 } from "../bytes";
 import { Format } from "../generated/abi";
-import {
-  Condition,
-  FIELD_CONDITIONS,
-  FIELD_ENUMS,
-  FIELD_NAMES,
-  FIELD_SELECTS,
-  FIELD_TYPES,
-  FIELD_WIDTHS,
-  FieldType,
-} from "../generated/mad";
+import { Condition, FieldType } from "../generated/layouts";
+import { Field, isZero, largestValue, readField } from "../layout/field";
+import { isFieldShown, putField, spanField } from "../layout/print";
+import { endField, fieldAt, fieldName, firstField, readNamed } from "../layout/table";
 import { BARE, beginArray, endArray, isForPrograms, sink, span } from "../output/structure";
-import {
-  putBytes,
-  putEnum,
-  putHex,
-  putHexString,
-  putIpv4,
-  putIpv6,
-  putName,
-  putUint,
-  putUint64,
-} from "../output/values";
-import { HEADER_SIZE, nameOf } from "./header";
-import { fieldEnd, fieldOffset, firstField, largestValue, readField, readNamed } from "./layout";
+import { putIpv4, putName } from "../output/values";
+import { HEADER_SIZE } from "./header";
 
 /** The MAD whose fields are being written. */
 export namespace subject {
@@ -36,80 +19,51 @@ export namespace subject {
   export let lacksAdditionalCounters = false;
 }
 
-export function withoutTrailingZeros(at: usize, size: usize): usize {
-  while (size > 0 && load<u8>(at + size - 1) == 0) size--;
-  return size;
-}
-
 function named(name: string): u64 {
   return readNamed(subject.at, subject.size, subject.layout, name);
 }
 
-function isZero(field: i32): bool {
-  if (FIELD_WIDTHS[field] <= 64) return readField(subject.at, field) == 0;
-  return withoutTrailingZeros(subject.at + fieldOffset(field), FIELD_WIDTHS[field] >> 3) == 0;
+
+@inline function isCounter(field: Field): bool {
+  return field.type == FieldType.Counter;
 }
 
-
-@inline function isCounter(field: i32): bool {
-  return FIELD_TYPES[field] == FieldType.Counter;
+/** The service ID is the second 64-bit word of both kinds of request, and an IP port's starts with 0x0000000001. */
+function isIpService(): bool {
+  return subject.size >= HEADER_SIZE + 16 && big64(subject.at + HEADER_SIZE + 8) >> 24 == 1;
 }
 
-function isShown(field: i32): bool {
-  if (fieldEnd(field) > subject.size) return false;
-  const condition = FIELD_CONDITIONS[field],
-    isLine = sink.format == Format.Line;
-  if (condition == Condition.Detail && isLine) return false;
-  if (condition == Condition.Additional && subject.lacksAdditionalCounters) return false;
-  // The service ID is the second 64-bit word of both kinds of request, and an IP port's starts with 0x0000000001.
-  if (condition == Condition.IpService)
-    return subject.size >= HEADER_SIZE + 16 && big64(subject.at + HEADER_SIZE + 8) >> 24 == 1;
-  return !(condition == Condition.Nonzero || subject.isBlank || (isLine && isCounter(field))) || !isZero(field);
-}
-
-
-@inline function spanField(field: i32): void {
-  span(subject.at + fieldOffset(field), fieldEnd(field) - fieldOffset(field));
-}
-
-export function putField(mad: usize, field: i32): void {
-  const key = FIELD_NAMES[field],
-    type = FIELD_TYPES[field],
-    width = FIELD_WIDTHS[field],
-    at = mad + fieldOffset(field);
-  if (type == FieldType.Bytes) return putBytes(key, at, withoutTrailingZeros(at, width >> 3));
-  if (type == FieldType.Ip && named("IPVersion") == 4) return putIpv4(key, at + 12);
-  if (type == FieldType.Ip || type == FieldType.Gid) return putIpv6(key, at);
-  const value = readField(mad, field),
-    small = <u32>value;
-  if (type == FieldType.Id) putHexString(key, value, 16);
-  else if (type == FieldType.Hex) putHex(key, value, false);
-  else if (type == FieldType.Mtu) putUint(key, small >= 1 && small <= 5 ? 128 << small : small);
-  else if (width > 32) putUint64(key, value);
-  else putEnum(key, FIELD_ENUMS[field] < 0 ? "" : nameOf(FIELD_ENUMS[field], small), small);
+function isShown(field: Field): bool {
+  if (!isFieldShown(subject.at, subject.size, field)) return false;
+  if (field.condition == Condition.Additional && subject.lacksAdditionalCounters) return false;
+  if (field.condition == Condition.IpService) return isIpService();
+  const hidesZero = subject.isBlank || (sink.format == Format.Line && isCounter(field));
+  return !hidesZero || !isZero(subject.at, field);
 }
 
 export function putFields(): void {
-  for (let field = firstField(subject.layout); field < firstField(subject.layout + 1); field++) {
+  for (let i = firstField(subject.layout); i < endField(subject.layout); i++) {
+    const field = fieldAt(i);
     if (!isShown(field)) continue;
-    spanField(field);
-    putField(subject.at, field);
+    spanField(subject.at, field);
+    const isIpv4 = field.type == FieldType.Ip && named("IPVersion") == 4;
+    if (isIpv4) putIpv4(fieldName(field), subject.at + field.offset + 12);
+    else putField(subject.at, field);
   }
 }
 
-function someField(column: StaticArray<u8>, value: i32): bool {
-  for (let field = firstField(subject.layout); field < firstField(subject.layout + 1); field++) {
-    if (column[field] == value) return true;
+export function hasCounters(): bool {
+  for (let i = firstField(subject.layout); i < endField(subject.layout); i++) {
+    if (isCounter(fieldAt(i))) return true;
   }
   return false;
 }
 
-export function hasCounters(): bool {
-  return someField(FIELD_TYPES, FieldType.Counter);
-}
-
 export function hasAdditionalCounters(): bool {
-  return someField(FIELD_CONDITIONS, Condition.Additional);
+  for (let i = firstField(subject.layout); i < endField(subject.layout); i++) {
+    if (fieldAt(i).condition == Condition.Additional) return true;
+  }
+  return false;
 }
 
 /** Lists the counters whose bit is set in `mask`, which is CounterSelect2 above CounterSelect. */
@@ -117,19 +71,21 @@ function putCounterNames(key: string, mask: u64): void {
   if (mask == 0 && !isForPrograms()) return;
   span(subject.at, subject.size);
   beginArray(key);
-  for (let field = firstField(subject.layout); field < firstField(subject.layout + 1); field++) {
-    if (!isCounter(field) || ((mask >> FIELD_SELECTS[field]) & 1) == 0 || fieldEnd(field) > subject.size) continue;
-    spanField(field);
-    putName(BARE, FIELD_NAMES[field]);
+  for (let i = firstField(subject.layout); i < endField(subject.layout); i++) {
+    const field = fieldAt(i);
+    if (!isCounter(field) || ((mask >> field.select) & 1) == 0 || <usize>field.end > subject.size) continue;
+    spanField(subject.at, field);
+    putName(BARE, fieldName(field));
   }
   endArray();
 }
 
 export function putSaturated(): void {
   let mask: u64 = 0;
-  for (let field = firstField(subject.layout); field < firstField(subject.layout + 1); field++) {
+  for (let i = firstField(subject.layout); i < endField(subject.layout); i++) {
+    const field = fieldAt(i);
     if (!isCounter(field) || !isShown(field)) continue;
-    if (readField(subject.at, field) == largestValue(field)) mask |= (<u64>1) << FIELD_SELECTS[field];
+    if (readField(subject.at, field) == largestValue(field)) mask |= (<u64>1) << field.select;
   }
   putCounterNames("saturated", mask);
 }

@@ -1,6 +1,8 @@
 // The common header of a MAD, and the names of what is in it.
-import { big16 } from "../bytes";
-import { CLASS_ATTRIBUTES, MadClass, NAME_STARTS, NAME_VALUES, NAMED_CLASSES, NAMES, Names } from "../generated/mad";
+import { Names } from "../generated/layouts";
+import { CLASS_ATTRIBUTES, MadClass, NAMED_CLASSES } from "../generated/mad";
+import { Header } from "../generated/mad-fields";
+import { nameOf } from "../layout/table";
 
 export const HEADER_SIZE: usize = 24;
 export const RESPONSE_BIT: u32 = 0x80;
@@ -9,29 +11,21 @@ const RETURNING: u32 = 0x8000;
 
 
 @inline export function classOf(header: usize): u32 {
-  return load<u8>(header, 1);
+  return Header.readClass(header);
 }
 
 
 @inline export function methodOf(header: usize): u32 {
-  return load<u8>(header, 3);
+  return Header.readMethod(header);
 }
 
 
 @inline export function attributeOf(header: usize): u32 {
-  return big16(header + 16);
+  return Header.readAttribute(header);
 }
 
 export function statusOf(header: usize): u32 {
-  return big16(header + 4) & ~(classOf(header) == <u32>MadClass.SubnDirected ? RETURNING : 0);
-}
-
-/** The name of a value, or "". */
-export function nameOf(names: Names, value: u32): string {
-  for (let i = <i32>NAME_STARTS[names]; i < <i32>NAME_STARTS[names + 1]; i++) {
-    if (<u32>NAME_VALUES[i] == value) return NAMES[i];
-  }
-  return "";
+  return Header.readStatus(header) & ~(classOf(header) == <u32>MadClass.SubnDirected ? RETURNING : 0);
 }
 
 /** The vendors' second range, whose MADs can be segmented like subnet administration's. */

@@ -4,7 +4,11 @@ import { filtersDevices, isCommandWanted, isTimeWanted } from "../capture/filter
 import { packet } from "../capture/packet";
 import { totals } from "../capture/totals";
 import { Format } from "../generated/abi";
-import { CommonAttribute, MAD_SIZE, MadClass, Method, Names, PerfCapability2 } from "../generated/mad";
+import { Layout, Names } from "../generated/layouts";
+import { CommonAttribute, MAD_SIZE, MadClass, Method, PerfCapability2 } from "../generated/mad";
+import { withoutTrailingZeros } from "../layout/field";
+import { putField, spanField } from "../layout/print";
+import { endField, fieldAt, firstField, nameOf, NO_LAYOUT, readNamed } from "../layout/table";
 import { beginMessage, endMessage, fault } from "../output/message";
 import { BARE, beginBody, beginObject, endBody, endObject, isForPrograms, sink, span } from "../output/structure";
 import { putBool, putBytes, putCount, putHex, putHexString, putName } from "../output/values";
@@ -19,16 +23,7 @@ import {
   roleOf,
   trackExchange,
 } from "./exchanges";
-import {
-  hasAdditionalCounters,
-  hasCounters,
-  putField,
-  putFields,
-  putResets,
-  putSaturated,
-  subject,
-  withoutTrailingZeros,
-} from "./fields";
+import { hasAdditionalCounters, hasCounters, putFields, putResets, putSaturated, subject } from "./fields";
 import {
   attributeName,
   attributeOf,
@@ -36,13 +31,12 @@ import {
   classOf,
   HEADER_SIZE,
   methodOf,
-  nameOf,
   NO_SEGMENT,
   segmentTypeOf,
   statusName,
   statusOf,
 } from "./header";
-import { fieldEnd, fieldOffset, firstField, HEADER_LAYOUT, layoutOf, NO_LAYOUT, readNamed } from "./layout";
+import { layoutOf } from "./layout";
 
 /** A copy of the header, filled up with zeros where the MAD ends within it. */
 const HEADER = memory.data(<i32>HEADER_SIZE, 8);
@@ -105,9 +99,10 @@ function putTitles(): void {
 }
 
 function putHeader(at: usize, size: usize): void {
-  for (let field = firstField(HEADER_LAYOUT); field < firstField(HEADER_LAYOUT + 1); field++) {
-    if (fieldEnd(field) > size && !isForPrograms()) return;
-    span(at + fieldOffset(field), fieldEnd(field) - fieldOffset(field));
+  for (let i = firstField(Layout.MadHeader); i < endField(Layout.MadHeader); i++) {
+    const field = fieldAt(i);
+    if (<usize>field.end > size && !isForPrograms()) return;
+    spanField(at, field);
     putField(HEADER, field);
   }
 }

@@ -3,6 +3,8 @@
  * type of a message's `fields` are generated from this file. PerfMgt's fields have perfquery's names.
  */
 
+import type { LayoutField, LayoutTable } from "./layout.ts";
+
 export const MAD_SIZE = 256;
 
 /** Values by name. A class's attributes are under the name that `CLASS_ATTRIBUTES` gives. */
@@ -175,27 +177,13 @@ export const PERF_CAPABILITIES = {
 export const PERF_CAPABILITIES_2 = { AdditionalCounters: 1 << 1 } as const;
 
 /**
- * `hex` is a number that text shows in hexadecimal, and `id` a string of 16 hexadecimal digits. A `counter` stops at all
- * ones. An `mtu` is given in bytes. An `ip` holds IPv4 in its last four bytes. `bytes` lose their trailing zeros.
+ * When a field is shown, beyond the common conditions. `additional`: unless the agent said that it lacks
+ * PortCountersExtended's error counters. `ip_service`: where the service ID is an IP port.
  */
-export const FIELD_TYPES = ["number", "hex", "id", "counter", "mtu", "gid", "ip", "bytes"] as const;
+const MAD_CONDITIONS = ["additional", "ip_service"] as const;
 
-/**
- * When a field is shown. `nonzero`: unless it is zero. `detail`: not on a message's single line. `additional`: unless
- * the agent said that it lacks PortCountersExtended's error counters. `ip_service`: where the service ID is an IP port.
- */
-export const FIELD_CONDITIONS = ["always", "nonzero", "detail", "additional", "ip_service"] as const;
-
-export interface FieldSpec {
-  /** Bits from the start of the layout. */
-  bit: number;
-  width: number;
-  type?: (typeof FIELD_TYPES)[number];
-  enum?: MadEnumName;
-  when?: (typeof FIELD_CONDITIONS)[number];
-  /** For a counter: the bit of CounterSelect that resets it, or 16 more than its bit of CounterSelect2. */
-  select?: number;
-}
+/** A counter's `select` is the bit of CounterSelect that resets it, or 16 more than its bit of CounterSelect2. */
+export type FieldSpec = LayoutField<MadEnumName, (typeof MAD_CONDITIONS)[number]>;
 
 export type Fields = Readonly<Record<string, FieldSpec>>;
 
@@ -411,6 +399,13 @@ export const MAD_LAYOUTS: Readonly<Record<string, Layout>> = {
   }),
   LAP: cm(BOTH_IDS),
   APR: cm(BOTH_IDS),
+};
+
+export const MAD_TABLE: LayoutTable = {
+  order: "big",
+  layouts: { Header: { fields: MAD_HEADER }, ...MAD_LAYOUTS },
+  enums: MAD_ENUMS,
+  conditions: MAD_CONDITIONS,
 };
 
 /** The number of an attribute of a class, or undefined. */
