@@ -1,3 +1,4 @@
+import { isBuffer } from "../base/bytes.ts";
 import { RdmamonError } from "../base/errors.ts";
 
 /** A capture's bytes, whole or in pieces of any size. */
@@ -14,7 +15,7 @@ export type Chunks = AsyncIterable<Uint8Array>;
 
 function asBytes(value: unknown): Uint8Array {
   if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  if (value instanceof ArrayBuffer) return new Uint8Array(value);
+  if (isBuffer(value)) return new Uint8Array(value);
   throw new RdmamonError(
     "invalid",
     `A capture must be bytes, a Blob, a ReadableStream or an iterable of bytes, but this has ${typeof value} values.`,

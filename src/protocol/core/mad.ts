@@ -1,3 +1,4 @@
+import { asBytes } from "../../base/bytes.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { MadMessage } from "../messages.ts";
 import { Format, Limit } from "../schema/abi.ts";
@@ -28,8 +29,8 @@ function decodeInto(mad: Uint8Array, format: number): Core {
  * const { attribute_name, fields, saturated } = decodeMad(reply);
  * ```
  */
-export function decodeMad(mad: Uint8Array): MadMessage {
-  return readRecords<MadMessage>(decodeInto(mad, Format.Index))[0];
+export function decodeMad(mad: Uint8Array | ArrayBuffer): MadMessage {
+  return readRecords<MadMessage>(decodeInto(asBytes(mad, "A MAD"), Format.Index))[0];
 }
 
 /** Renders one MAD in a text `Format`, as `decode` would. */

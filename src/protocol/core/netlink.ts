@@ -1,3 +1,4 @@
+import { asBytes } from "../../base/bytes.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { NetlinkMessage, NldevMessage } from "../messages.ts";
 import { Format, Limit } from "../schema/abi.ts";
@@ -19,8 +20,11 @@ function decodeDatagram(datagram: Uint8Array, format: number, family: number): C
  * Decodes the messages in one datagram from a netlink socket, in either byte order. Their `frame` is 1 and their
  * `time` null. A malformed message has `error`; nothing is thrown for it.
  */
-export function decodeNetlink(datagram: Uint8Array, family: number = NETLINK_RDMA): (NldevMessage | NetlinkMessage)[] {
-  return readRecords(decodeDatagram(datagram, Format.Index, family));
+export function decodeNetlink(datagram: Uint8Array | ArrayBuffer, family: number = NETLINK_RDMA): (NldevMessage | NetlinkMessage)[] {
+  if (!Number.isInteger(family) || family < 0 || family > 0xffff) {
+    throw new RdmamonError("invalid", `A netlink family is a number, such as ${NETLINK_RDMA} for NETLINK_RDMA.`);
+  }
+  return readRecords(decodeDatagram(asBytes(datagram, "A datagram"), Format.Index, family));
 }
 
 /** Renders one datagram in a text `Format`, as `decode` would. */

@@ -1,3 +1,4 @@
+import { asBytes } from "../../base/bytes.ts";
 import { clampCounter } from "../core/counters.ts";
 import { decodeMad } from "../core/mad.ts";
 import type { MadFields } from "../generated/mad.ts";
@@ -55,9 +56,10 @@ function refusalOf(request: MadMessage): number | undefined {
  * if (reply) send(reply);
  * ```
  */
-export function answerPerfMgt(request: Uint8Array, totals: PortTotals): Uint8Array | undefined {
-  if (request.length < HEADER_SIZE) return undefined;
-  const asked = decodeMad(request.subarray(0, MAD_SIZE));
+export function answerPerfMgt(request: Uint8Array | ArrayBuffer, totals: PortTotals): Uint8Array | undefined {
+  const bytes = asBytes(request, "A request");
+  if (bytes.length < HEADER_SIZE) return undefined;
+  const asked = decodeMad(bytes.subarray(0, MAD_SIZE));
   if (asked.class !== Class.PerfMgt || asked.method & RESPONSE_BIT || asked.method === Method.TrapRepress) {
     return undefined;
   }

@@ -126,6 +126,7 @@ function fieldsOf(header: Record<string, unknown>): Fields {
  * ```
  */
 export function encodeMad(mad: MadInit): Uint8Array {
+  if (typeof mad !== "object" || mad === null) throw new RdmamonError("invalid", "A MAD to encode must be an object.");
   const header = headerOf(mad), specs = fieldsOf(header);
   const body = Object.entries({ ...selectMasks(specs, mad.resets ?? []), ...mad.fields });
   const fields = [

@@ -156,6 +156,7 @@ class Steps {
 
 /** Encodes one nldev message, with its attributes in the order of their keys. Throws `invalid` for a wrong value. */
 export function encodeNetlink(message: NldevRequest): Uint8Array {
+  if (typeof message !== "object" || message === null) throw invalid("it", "must be an object");
   const { command, attributes = {}, flags = NLM_F_REQUEST, seq = 0, port_id = 0, big_endian = false } = message;
   const operation = typeof command === "number" ? checkedUnsigned(command, 10, "command") : own(COMMANDS, command);
   if (operation === undefined) throw invalid(`"${command}"`, "is not an nldev command");
