@@ -5,6 +5,7 @@ import type { MessageFilter, Totals } from "../../protocol/core/capture-decoder.
 import type { Connect, ConnectSummary } from "../../protocol/mad/connects.ts";
 import type { FabricSummary } from "../../capture/mad-summary.ts";
 import { toJson } from "../../base/text/json.ts";
+import { printable } from "../../base/text/escape.ts";
 import { plural } from "../../base/text/plural.ts";
 import { formatTable } from "../../base/text/table.ts";
 import { timeOf } from "../../base/time.ts";
@@ -58,14 +59,15 @@ function formatFabric({ mads, mad_errors, mad_requests, connects, transport }: F
 }
 
 function formatSummary(summary: Summary): string {
-  const { first, last } = summary;
+  const { first, last, hosts } = summary;
   const malformed = summary.malformed > 0 ? `, ${summary.malformed} malformed` : "";
   return [
     `${plural(summary.packets, "packet")}, ${plural(summary.messages, "message")}${malformed}\n`,
+    hosts.length > 0 ? `${hosts.length > 1 ? "Hosts" : "Host"}: ${printable(hosts.join(", "))}\n` : "",
     first && last ? `${first} to ${last} (${((timeOf(last) - timeOf(first)) / 1000).toFixed(3)} s)\n` : "",
     section("Packets by link type", summary.link_types.map(({ name, packets }) => [name, packets])),
     section("Packets by netlink family", summary.netlink_families.map(({ name, packets }) => [name, packets])),
-    section("Devices", summary.devices.map(({ index, names }) => [index, names.join(", ")]), "rl"),
+    section("Devices", summary.devices.map(({ index, names, host }) => [index, names.join(", ") + (host === undefined ? "" : ` on ${host}`)]), "rl"),
     section("Messages by command", Object.entries(summary.commands)),
     section("Events", Object.entries(summary.events)),
     section("Errors from the kernel", Object.entries(summary.errors)),
