@@ -1,10 +1,10 @@
-// Gives a command its Source: this host, or the capture that --from names.
+// Gives a command its Source: this host, or the files that --from names.
 import { hasCode } from "../src/base/errors.ts";
 import type { RecordingWriter } from "../src/sources/recording/writer.ts";
 import type { Source } from "../src/sources/source.ts";
 import { printable } from "../src/base/text/escape.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
-import { openInput } from "./input.ts";
+import { replayInterrupted } from "../src/sources/replay/interruption.ts";
 import { type Io, remark } from "./io.ts";
 
 /** With --write, `recorder` takes what a command exchanges beside its source. */
@@ -42,33 +42,36 @@ async function withReplay<Result>(
 ): Promise<Result> {
   const other = ["write", "sysfs"].find((name) => options.has(name));
   if (other) throw usageError(`--${other} is for this host, and --from for a capture. Leave out one of them.`);
-  const [{ openCapture }, { withProgress }] = await Promise.all([
-    import("../src/sources/replay/replay.ts"),
-    import("./progress.ts"),
-  ]);
-  const path = options.value("from")!, input = openInput(io, path);
-  // A command that steps through a capture prints as it goes.
-  const chunks = position === "end" ? withProgress(io, path, input) : input;
-  const replay = await openCapture(chunks, { at: options.value("at"), since: options.value("since"), position });
+  const { openReplay } = await import("./replay.ts");
+  const replay = await openReplay(io, options.values("from"), {
+    at: options.value("at"),
+    since: options.value("since"),
+    host: options.value("host"),
+    position,
+  });
   const result = await useAndClose(io, replay, use).catch((error) => {
     // What is missing may lie beyond the damage.
     throw hasCode(error, "not_recorded", "not_found") ? replay.damage ?? error : error;
   });
   if (replay.damage) throw replay.damage;
+  // A command can also stop a replay by itself, as `top` does for its key q.
+  if (replay.wasInterrupted && io.interruption().aborted) throw replayInterrupted();
   return result;
 }
 
 async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): Promise<Result> {
-  const other = ["at", "since"].find((name) => options.has(name));
-  if (other) throw usageError(`--${other} names a moment in a capture. Add --from FILE.`);
-  const sysfs = await sysfsRoot(options), path = options.value("write");
+  const other = ["at", "since", "host"].find((name) => options.has(name));
+  if (other) throw usageError(`--${other} is for a capture. Add --from FILE.`);
+  const sysfs = await sysfsRoot(options);
+  const path = options.value("write");
   const { LiveHost } = await import("../src/sources/linux/host.ts");
   if (path === undefined) return useAndClose(io, new LiveHost({ sysfs }), use);
   const [{ RecordingWriter }, { createCaptureFile }] = await Promise.all([
     import("../src/sources/recording/writer.ts"),
     import("./runtime/capture-file.ts"),
   ]);
-  const file = createCaptureFile(io, path, options.has("overwrite")), { stdout } = io;
+  const file = createCaptureFile(io, path, options.has("overwrite"));
+  const { stdout } = io;
   // The capture has standard output to itself.
   if (path === "-") io.stdout = io.stderr;
   try {
@@ -82,7 +85,8 @@ async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): 
 
 /**
  * Runs `use` on the source that the options ask for, and closes it. With `position` "end" a capture stands at --at;
- * with "start" it stands at --since, and `advance` runs to --at. A damaged capture fails after the answer.
+ * with "start" it stands at --since, and `advance` runs to --at. A damaged or interrupted replay fails after
+ * the answer.
  */
 export function withSource<Result>(
   invocation: Invocation,

@@ -34,6 +34,10 @@ export function denoRuntime(): Runtime {
     },
     isTerminal: (descriptor) => stream(descriptor).isTerminal(),
     write: (descriptor, bytes) => (writers[descriptor] ??= blockingWriter(descriptor)).writeSync(bytes),
+    kindOf(path): ReturnType<Runtime["kindOf"]> {
+      const { isFile, isDirectory } = Deno.statSync(path);
+      return isFile ? "file" : isDirectory ? "folder" : "stream";
+    },
     open(path): Reader {
       const file = Deno.openSync(path), { isFile } = file.statSync();
       return {

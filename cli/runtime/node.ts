@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, read, readSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, openSync, read, readSync, statSync, writeSync } from "node:fs";
 import process from "node:process";
 import { isatty } from "node:tty";
 import type { Reader, Runtime } from "./runtime.ts";
@@ -25,6 +25,10 @@ export const nodeRuntime: Runtime = {
       if ((error as { code?: string }).code === "EAGAIN") return 0;
       throw error;
     }
+  },
+  kindOf(path): ReturnType<Runtime["kindOf"]> {
+    const stats = statSync(path);
+    return stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "stream";
   },
   open(path): Reader {
     const descriptor = openSync(path, "r");

@@ -18,6 +18,8 @@ export interface Runtime {
   isTerminal(descriptor: 1 | 2): boolean;
   /** Returns how much was written, which is 0 if a non-blocking descriptor is full. */
   write(descriptor: 1 | 2, bytes: Uint8Array): number;
+  /** Follows links. A stream is what can be read only once, such as a pipe. */
+  kindOf(path: string): "file" | "folder" | "stream";
   open(path: string): Reader;
   stdin(): Reader;
 }

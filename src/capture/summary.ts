@@ -112,7 +112,11 @@ export async function summarize(
     commands: nldev.commands.toRecord(),
     events: nldev.events.toRecord(),
     errors: nldev.errors.toRecord(),
-    devices: [...nldev.devices.values()].map(({ index, names, host }) => ({ index, names: [...names], ...hosts.length > 1 && { host } })),
+    devices: [...nldev.devices.values()].map(({ index, names, host }) => ({
+      index,
+      names: [...names],
+      ...hosts.length > 1 && { host },
+    })),
     ...mads.finish(totals),
   };
   return { summary, totals, failure };

@@ -17,7 +17,8 @@ export const SINCE: OptionSpec = {
 
 /** For every command that can read from this host or from a capture. */
 export const SOURCE_OPTIONS: readonly OptionSpec[] = [
-  { name: "from", value: "FILE", help: "Answer from a capture instead of the kernel" },
+  { name: "from", value: "FILE", help: "Answer from a capture instead of the kernel. Repeat it, or name a folder" },
+  { name: "host", value: "NAME", help: "With --from: which host, where the files hold several" },
   {
     name: "at",
     value: "TIME",

@@ -20,7 +20,10 @@ function decodeDatagram(datagram: Uint8Array, format: number, family: number): C
  * Decodes the messages in one datagram from a netlink socket, in either byte order. Their `frame` is 1 and their
  * `time` null. A malformed message has `error`; nothing is thrown for it.
  */
-export function decodeNetlink(datagram: Uint8Array | ArrayBuffer, family: number = NETLINK_RDMA): (NldevMessage | NetlinkMessage)[] {
+export function decodeNetlink(
+  datagram: Uint8Array | ArrayBuffer,
+  family: number = NETLINK_RDMA,
+): (NldevMessage | NetlinkMessage)[] {
   if (!Number.isInteger(family) || family < 0 || family > 0xffff) {
     throw new RdmamonError("invalid", `A netlink family is a number, such as ${NETLINK_RDMA} for NETLINK_RDMA.`);
   }

@@ -2,8 +2,10 @@
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import type { Refusal } from "../failures.ts";
 import { deviceOf, type PortTopic, type Request } from "../questions.ts";
-import type { Device, Reading, ResourceKind, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
+import type { Device, Reading, ResourceKind, Stamp, SysfsPart } from "../source.ts";
+import type { TimedExchange } from "./pairing.ts";
 import { ResourceLog } from "./resource-log.ts";
+import type { SysfsLog } from "./sysfs-log.ts";
 
 export type Answer = Reading<NldevAttributes> | { request: Request; refusal: Refusal };
 
@@ -12,9 +14,9 @@ export class DeviceState {
   name: string;
   /** The last reply to `GET`. A device that only an event or another reply has named has none. */
   attributes: NldevAttributes = {};
-  /** Without and with the driver's own resources. */
-  readonly summaries: [Answer?, Answer?] = [];
-  readonly sysfs = new Map<SysfsPart, Reading<SysfsFiles>>();
+  /** The resource summary without and with the driver's own QPs. */
+  readonly summaries: { plain?: Answer; detailed?: Answer } = {};
+  readonly sysfs = new Map<SysfsPart, SysfsLog>();
   readonly #ports = new Map<number, Partial<Record<PortTopic, Answer>>>();
   readonly #resources = new Map<string, ResourceLog>();
 
@@ -44,9 +46,27 @@ export class DeviceState {
     return this.#resources.get(key)!;
   }
 
+  /** The dumps and single gets that the device's present resources are known from. */
+  resourceExchanges(): TimedExchange[] {
+    return [...this.#resources.values()].flatMap((log) => log.exchanges());
+  }
+
+  /**
+   * The summary that answers best, and whether its counts are those that were asked for. A released recorder read the
+   * plain summary in every sample and the detailed one rarely. Where the device has no driver QPs they are the same.
+   */
+  summary(driverDetails: boolean): { answer: Answer | undefined; isExact: boolean } {
+    const { plain, detailed } = this.summaries;
+    const [asked, other] = driverDetails ? [detailed, plain] : [plain, detailed];
+    const isOtherNewer = other && "value" in other && (!asked || ("value" in asked && other.clock > asked.clock));
+    if (isOtherNewer && this.resources("qp", false).showsNoDriverQps()) return { answer: other, isExact: true };
+    return { answer: asked ?? other, isExact: asked !== undefined };
+  }
+
   /** Changes an answer, if there is one. Its stamp stays, since nothing was read. */
   amend(topic: PortTopic, port: number, change: (old: NldevAttributes) => NldevAttributes): void {
-    const answers = this.port(port), old = answers[topic];
+    const answers = this.port(port);
+    const old = answers[topic];
     if (old && "value" in old) answers[topic] = { ...old, value: change(old.value) };
   }
 
@@ -56,7 +76,7 @@ export class DeviceState {
     }
   }
 
-  /** Takes in a `STAT_SET` that succeeded. */
+  /** Applies a `STAT_SET` that succeeded. */
   setCounters({ port_index, stat_mode, stat_auto_mode_mask, stat_hwcounters }: NldevAttributes, stamp: Stamp): void {
     if (port_index === undefined) return;
     if (stat_mode === "AUTO") {

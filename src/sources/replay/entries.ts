@@ -1,19 +1,23 @@
-// Turns a capture into the things that happened in it: exchanges with the kernel, events and notes.
-import type { CaptureInput } from "../../capture/chunks.ts";
-import { type NoteRecord, readRecordBatches } from "../../capture/read.ts";
-import { hasCode, type RdmamonError } from "../../base/errors.ts";
-import type { Message } from "../../protocol/messages.ts";
-import { type Note, parseNote } from "../recording/notes.ts";
+// Turns a capture's messages and notes into the things that happened: exchanges with the kernel, events and readings.
+import { RdmamonError } from "../../base/errors.ts";
+import { formatTime, timeOf } from "../../base/time.ts";
+import type { NoteRecord } from "../../capture/read.ts";
+import type { MadMessage, Message } from "../../protocol/messages.ts";
+import { NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
 import { type Question, questionOf } from "../questions.ts";
+import { type Note, parseNote } from "../recording/notes.ts";
 import type { DeviceEvent, PerfSample, Stamp } from "../source.ts";
-import { CaptureClock } from "./clock.ts";
+import { CaptureClock, ORDER_TOLERANCE_MS } from "./clock.ts";
+import { HostSelector } from "./hosts.ts";
+import { type Loss, lossOfNote } from "./losses.ts";
 import { type Exchange, Pairing } from "./pairing.ts";
 import { perfSampleOf } from "./perf-samples.ts";
+import { RepeatableExchanges } from "./repeats.ts";
 
 export type Entry =
   & {
     stamp: Stamp;
-    /** For a reading: what was read. A poller has begun its next sample when one comes again. */
+    /** For a reading: what was read. A poller has begun its next sample when a subject comes again. */
     subject?: string;
     hasCounters?: boolean;
   }
@@ -22,12 +26,13 @@ export type Entry =
     | { type: "event"; event: DeviceEvent }
     | { type: "note"; note: Note }
     | { type: "perf"; subject: string; sample: PerfSample }
+    | { type: "loss"; loss: Loss }
   );
 
-type ExchangeEntry = Entry & { type: "exchange" };
+export type ExchangeEntry = Entry & { type: "exchange" };
 
-/** Bounds what is kept of devices that have long gone. A recorder writes an answer out again well before this. */
-const MOST_REPEATABLE = 65_536;
+/** These are no readings: every `rdma` command, for one, starts by listing the devices. */
+const TOPICS_WITHOUT_SUBJECT: ReadonlySet<string> = new Set(["devices", "change", "other"]);
 
 function subjectOf({ request }: Exchange, question: Question): string {
   const { dev_index, port_index, driver_details = 0 } = request.attributes;
@@ -35,53 +40,75 @@ function subjectOf({ request }: Exchange, question: Question): string {
   return `${what} ${dev_index}/${port_index} ${driver_details} ${request.isDump}`;
 }
 
-export class EntryReader {
-  /** Why the capture ended early. */
-  damage: RdmamonError | undefined;
-  malformed = 0;
+/** Only a recorder writes these members, and it writes a `host` note first. */
+function isFromRecorder(note: Note): boolean {
+  return (note.again ?? note.sysfs ?? note.sysfs_devices ?? note.processes ?? note.sample) !== undefined;
+}
+
+export class EntryBuilder {
+  readonly hosts: HostSelector;
   /** The first packet that holds a message or a note. */
   first: Stamp | undefined;
-  readonly #batches: AsyncGenerator<(Message | NoteRecord)[], void, void>;
+  /** Whether a recorder wrote what is being read. */
+  isRecording = false;
+  readonly #emit: (entry: Entry) => void;
   readonly #clock = new CaptureClock();
   readonly #pairing = new Pairing((exchange) => this.#addExchange(exchange));
-  /** In a recording, the last exchange on each subject, which a note can repeat. */
-  #repeatable: { bySeq: Map<number, ExchangeEntry>; seqOf: Map<string, number> } | undefined;
+  #repeatable = new RepeatableExchanges();
   #time: string | null = null;
-  #queue: Entry[] = [];
-  #next = 0;
-  #hasEnded = false;
+  #lastSampleEnd: Stamp | undefined;
+  /** The name of a file whose first packet is still to come. */
+  #newFile: string | undefined;
 
-  constructor(input: CaptureInput) {
-    this.#batches = readRecordBatches(input);
+  constructor(host: string | undefined, emit: (entry: Entry) => void) {
+    this.hosts = new HostSelector(host);
+    this.#emit = emit;
   }
 
-  /** The entry that is `ahead` places after the next. */
-  async peek(ahead: number = 0): Promise<Entry | undefined> {
-    while (this.#next + ahead >= this.#queue.length && !this.#hasEnded) await this.#readBatch();
-    return this.#queue[this.#next + ahead];
+  /** The stamp of the last entry. */
+  get last(): Stamp {
+    return this.#clock.last;
   }
 
-  /** The next entry, once `peek` has shown that there is one. */
-  take(): Entry {
-    return this.#queue[this.#next++];
+  beginFile(name: string): void {
+    this.#newFile = name;
   }
 
-  async close(): Promise<void> {
-    await this.#batches.return();
-  }
-
-  async #readBatch(): Promise<void> {
-    this.#queue = this.#queue.slice(this.#next);
-    this.#next = 0;
-    try {
-      const { value: batch } = await this.#batches.next();
-      if (batch) return batch.forEach((record) => this.#addRecord(record));
-    } catch (error) {
-      if (!hasCode(error, "truncated", "damaged", "too_large")) throw error;
-      this.damage = error;
-    }
-    this.#hasEnded = true;
+  endFile(): void {
     this.#pairing.finish();
+  }
+
+  add(record: Message | NoteRecord): void {
+    const note = record.protocol === "note" ? parseNote(record.json) : undefined;
+    if (note?.host) {
+      this.#pairing.finish();
+      this.hosts.beginRecording(note.host.hostname);
+    }
+    if (!this.hosts.isSelected) return;
+    if (note?.host || this.#newFile !== undefined) this.#beginSection(record.time, note);
+    this.#time = record.time ?? this.#time;
+    if (note) this.#addNote(note);
+    else if (record.protocol === "note") this.#addLoss(lossOfNote(record.json));
+    else this.#addMessage(record);
+    if (record.time !== null) this.first ??= this.#stamp();
+  }
+
+  #beginSection(isoTime: string | null, note: Note | undefined): void {
+    const time = isoTime === null ? NaN : timeOf(isoTime);
+    if (!this.#clock.beginSection(time, note?.clock_offset)) throw this.#backInTime(this.#clock.last.time, time);
+    this.#newFile = undefined;
+    this.#lastSampleEnd = undefined;
+    this.#repeatable = new RepeatableExchanges();
+    this.isRecording = note?.host !== undefined;
+  }
+
+  #backInTime(from: number, to: number): RdmamonError {
+    const times = `from ${formatTime(from)} to ${formatTime(to)}`;
+    const message = this.#newFile === undefined
+      ? `The capture goes back in time, ${times}: its parts were joined in the wrong order. ` +
+        "Name each part with --from, or their folder, and they are put in order."
+      : `${this.#newFile} overlaps the file before it, and goes back in time ${times}. Leave out one of them.`;
+    return new RdmamonError("invalid", message);
   }
 
   /** Most messages end no exchange, and need no stamp. */
@@ -89,66 +116,76 @@ export class EntryReader {
     return this.#clock.stamp(this.#time);
   }
 
-  #addRecord(record: Message | NoteRecord): void {
-    this.#time = record.time ?? this.#time;
-    if (record.protocol === "note") this.#addNote(record);
-    else if (record.protocol === "mad") this.#addPerf(perfSampleOf(record));
-    else if (record.protocol === "nldev") {
-      if (record.error) this.malformed++;
-      if (record.direction === "event") this.#addEvent("kernel", record.attributes);
-      else this.#pairing.add(record);
+  #addLoss(loss: Loss): void {
+    this.#emit({ type: "loss", stamp: this.#stamp(), loss });
+  }
+
+  #addMessage(message: Message): void {
+    if (message.protocol === "mad") {
+      this.#addPerf(message);
+    } else if (message.protocol === "nldev") {
+      if (message.error) this.#addLoss({ kind: "message" });
+      if (message.direction === "event") this.#addEvent("kernel", message.attributes);
+      else this.#pairing.add(message);
+    } else if (message.protocol === "netlink" && message.family === NETLINK_RDMA && message.error && !message.client) {
+      // Too little of it is left to tell whose reply it was.
+      this.#addLoss({ kind: "message" });
+      this.#pairing.addFragment();
     }
-    if (record.time !== null) this.first ??= this.#stamp();
   }
 
   #addEvent(kind: DeviceEvent["kind"], attributes: DeviceEvent["attributes"]): void {
     const stamp = this.#stamp();
-    this.#queue.push({ type: "event", stamp, event: { ...stamp, kind, attributes } });
+    this.#emit({ type: "event", stamp, event: { ...stamp, kind, attributes } });
   }
 
-  #addPerf(sample: PerfSample | undefined): void {
+  #addPerf(mad: MadMessage): void {
+    const sample = perfSampleOf(mad);
     if (!sample) return;
     const subject = `perf ${sample.address} ${sample.port} ${sample.attribute}`;
-    this.#queue.push({ type: "perf", stamp: this.#stamp(), sample, subject, hasCounters: true });
+    this.#emit({ type: "perf", stamp: this.#stamp(), sample, subject, hasCounters: true });
   }
 
   #addExchange(exchange: Exchange): void {
-    const question = questionOf(exchange.request), subject = subjectOf(exchange, question);
+    const question = questionOf(exchange.request);
+    const subject = subjectOf(exchange, question);
     const entry: ExchangeEntry = {
       type: "exchange",
       stamp: this.#stamp(),
       exchange,
       question,
-      // Every `rdma` command starts by listing the devices.
-      subject: ["devices", "change", "other"].includes(question.topic) ? undefined : subject,
+      subject: TOPICS_WITHOUT_SUBJECT.has(question.topic) ? undefined : subject,
       hasCounters: question.topic === "counters",
     };
-    this.#queue.push(entry);
-    if (!this.#repeatable) return;
-    const { bySeq, seqOf } = this.#repeatable;
-    bySeq.delete(seqOf.get(subject) ?? -1);
-    seqOf.delete(subject);
-    if (seqOf.size >= MOST_REPEATABLE) {
-      const [[oldest, seq]] = seqOf;
-      seqOf.delete(oldest);
-      bySeq.delete(seq);
-    }
-    bySeq.set(exchange.seq, entry);
-    seqOf.set(subject, exchange.seq);
+    this.#repeatable.add(subject, entry);
+    this.#emit(entry);
   }
 
-  #addNote({ json }: NoteRecord): void {
-    const note = parseNote(json);
-    if (!note) return void this.malformed++;
-    if (note.host) this.#repeatable = { bySeq: new Map(), seqOf: new Map() };
+  #addNote(note: Note): void {
+    // A recorder writes each exchange in one piece, so a dump that is still open will never end.
+    if (this.isRecording) this.#pairing.finish();
     if (note.clock_offset !== undefined) this.#clock.setOffset(note.clock_offset);
+    if (!this.isRecording && isFromRecorder(note)) {
+      this.isRecording = true;
+      this.#addLoss({ kind: "start" });
+    }
     const stamp = this.#stamp();
+    if (note.sample !== undefined) this.#endSample(stamp);
     for (const [seq, age] of note.again ?? []) {
-      const entry = this.#repeatable?.bySeq.get(seq);
-      if (entry) this.#queue.push({ ...entry, stamp: { time: stamp.time - age, clock: stamp.clock - age } });
+      const entry = this.#repeatable.get(seq);
+      if (entry) this.#emit({ ...entry, stamp: { time: stamp.time - age, clock: stamp.clock - age } });
     }
     if (note.event) this.#addEvent(note.event.kind, note.event.attributes);
     const subject = note.sysfs && `sysfs ${note.sysfs.part} ${note.sysfs.device}`;
-    this.#queue.push({ type: "note", stamp, note, subject, hasCounters: note.sysfs?.part === "counters" });
+    this.#emit({ type: "note", stamp, note, subject, hasCounters: note.sysfs?.part === "counters" });
+  }
+
+  /** Packets within a sample can overlap, but the samples themselves are always in order. */
+  #endSample(stamp: Stamp): void {
+    const previous = this.#lastSampleEnd;
+    if (previous && stamp.clock < previous.clock - ORDER_TOLERANCE_MS) {
+      throw this.#backInTime(previous.time, stamp.time);
+    }
+    this.#lastSampleEnd = stamp;
   }
 }

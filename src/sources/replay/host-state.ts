@@ -3,11 +3,14 @@ import type { Note, ProcessNote, SysfsNote } from "../recording/notes.ts";
 import type { HostInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
 import type { DeviceState } from "./device-state.ts";
 import type { KernelState } from "./kernel-state.ts";
+import type { Loss } from "./losses.ts";
+import { SysfsLog } from "./sysfs-log.ts";
 
-interface Folder {
+/** A folder under class/infiniband. */
+interface DeviceFolder {
   /** The device that had this name when the folder was last read, so that the folder can follow a rename. */
   owner?: DeviceState;
-  parts: Map<SysfsPart, Reading<SysfsFiles>>;
+  parts: Map<SysfsPart, SysfsLog>;
 }
 
 export class HostState {
@@ -16,7 +19,7 @@ export class HostState {
   readonly processes = new Map<number, ProcessNote>();
   readonly #kernel: KernelState;
   /** By the name in the notes. */
-  readonly #folders = new Map<string, Folder>();
+  readonly #folders = new Map<string, DeviceFolder>();
   #listed: string[] | undefined;
 
   constructor(kernel: KernelState) {
@@ -28,49 +31,77 @@ export class HostState {
       this.host = { hostname: host.hostname, kernel: host.kernel };
       this.processes.clear();
     }
-    for (const [pid, process] of Object.entries(processes ?? {})) {
+    for (const pid in processes) {
+      const process = processes[pid];
       if (process) this.processes.set(Number(pid), process);
       else this.processes.delete(Number(pid));
     }
-    if (sysfs_devices) this.#list(sysfs_devices);
+    if (sysfs_devices) this.#setListing(sysfs_devices);
     if (sysfs) this.#addSysfs(sysfs, stamp);
   }
 
-  #list(names: string[]): void {
+  addLoss(loss: Loss): void {
+    if (loss.kind !== "note" || !loss.sysfs) return;
+    if (loss.sysfs === "unknown") {
+      for (const { parts } of this.#folders.values()) parts.forEach((log) => log.invalidate());
+    } else {
+      this.#folders.get(loss.sysfs.device)?.parts.get(loss.sysfs.part as SysfsPart)?.invalidate();
+    }
+  }
+
+  #setListing(names: string[]): void {
     this.#listed = names;
     const listed = new Set(names);
-    for (const name of this.#folders.keys()) if (!listed.has(name)) this.#folders.delete(name);
+    for (const name of this.#folders.keys()) {
+      if (!listed.has(name)) this.#folders.delete(name);
+    }
     for (const name of names) this.#folder(name);
   }
 
-  #folder(name: string): Folder {
-    const folder: Folder = this.#folders.get(name) ?? { parts: new Map() };
-    folder.owner = this.#kernel.named(name);
+  #folder(name: string): DeviceFolder {
+    const folder: DeviceFolder = this.#folders.get(name) ?? { parts: new Map() };
+    if (folder.owner?.name !== name || !this.#isPresent(folder.owner)) folder.owner = this.#kernel.named(name);
     this.#folders.set(name, folder);
     return folder;
   }
 
-  #addSysfs({ device, part, took, files, changed, removed }: SysfsNote, stamp: Stamp): void {
-    const { parts, owner } = this.#folder(device);
-    let value = files ?? parts.get(part)?.value;
-    if (!value) return;
-    if (changed || removed) value = { ...value, ...changed };
-    for (const path of removed ?? []) delete value[path];
-    const reading = { ...stamp, value, took };
-    parts.set(part, reading);
-    owner?.sysfs.set(part, reading);
+  #isPresent(device: DeviceState): boolean {
+    return this.#kernel.devices.get(device.index) === device;
   }
 
+  #addSysfs(note: SysfsNote, stamp: Stamp): void {
+    const { parts, owner } = this.#folder(note.device);
+    const log = parts.get(note.part) ?? new SysfsLog();
+    log.add(note, stamp);
+    parts.set(note.part, log);
+    owner?.sysfs.set(note.part, log);
+  }
+
+  /** The last listing, after the renames and removals that netlink has shown since. */
   sysfsDevices(): string[] | undefined {
-    const names = this.#listed?.flatMap((name) => {
+    if (!this.#listed) return undefined;
+    const names = new Set<string>();
+    for (const name of this.#listed) {
       const owner = this.#folders.get(name)?.owner;
-      return !owner ? [name] : this.#kernel.devices.get(owner.index) === owner ? [owner.name] : [];
-    });
-    return names && [...new Set(names)].sort();
+      if (!owner) names.add(name);
+      else if (this.#isPresent(owner)) names.add(owner.name);
+    }
+    return [...names].sort();
+  }
+
+  /** The parts that have been read of the device that has this name now. */
+  #partsOf(name: string): ReadonlyMap<SysfsPart, SysfsLog> | undefined {
+    const folder = this.#folders.get(name);
+    if (folder && !folder.owner) return folder.parts;
+    if (folder?.owner?.name === name && this.#isPresent(folder.owner)) return folder.owner.sysfs;
+    return this.#kernel.named(name)?.sysfs;
   }
 
   sysfs(name: string, part: SysfsPart): Reading<SysfsFiles> | undefined {
-    const folder = this.#folders.get(name);
-    return this.#kernel.named(name)?.sysfs.get(part) ?? (folder?.owner ? undefined : folder?.parts.get(part));
+    return this.#partsOf(name)?.get(part)?.reading();
+  }
+
+  sysfsParts(name: string): SysfsPart[] {
+    return [...this.#partsOf(name)?.keys() ?? []];
   }
 }

@@ -1,6 +1,6 @@
 // The kernel's devices and settings, as far as a capture has shown them.
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
-import type { Question, Request } from "../questions.ts";
+import type { PortTopic, Question, Request } from "../questions.ts";
 import type { Stamp } from "../source.ts";
 import { type Answer, DeviceState } from "./device-state.ts";
 import type { Exchange } from "./pairing.ts";
@@ -9,40 +9,47 @@ export class KernelState {
   system: Answer | undefined;
   /** How the last dump of devices ended. */
   listing: Answer | undefined;
+  /** Whether that dump is in the capture only in part, so that there may be more devices. */
+  isListingPartial = false;
   readonly devices = new Map<number, DeviceState>();
 
   named(name: string): DeviceState | undefined {
     for (const device of this.devices.values()) if (device.name === name) return device;
   }
 
-  /** Every reply and event tells that its device exists, and its name. */
-  #seen({ dev_index, dev_name }: NldevAttributes): DeviceState | undefined {
+  /** Every reply and event shows that its device exists, and what it is called. */
+  #noteDevice({ dev_index, dev_name }: NldevAttributes): DeviceState | undefined {
     if (dev_index === undefined) return undefined;
     let device = this.devices.get(dev_index);
-    if (!device) this.devices.set(dev_index, device = new DeviceState(dev_index));
+    if (!device) {
+      device = new DeviceState(dev_index);
+      this.devices.set(dev_index, device);
+    }
     if (dev_name !== undefined) device.name = dev_name;
     return device;
   }
 
   addExchange(exchange: Exchange, question: Question, stamp: Stamp): void {
-    const { request, replies, refusal, isComplete } = exchange, { topic } = question;
-    for (const reply of replies) this.#seen(reply);
+    const { request, replies, refusal, isComplete } = exchange;
+    const { dev_index, port_index } = request.attributes;
+    for (const reply of replies) this.#noteDevice(reply);
     // An empty dump names no device, but shows that the one asked about exists.
-    const device = refusal || topic !== "resources"
-      ? this.devices.get(request.attributes.dev_index ?? -1)
-      : this.#seen({ dev_index: request.attributes.dev_index });
+    if (question.topic === "resources" && !refusal) this.#noteDevice({ dev_index });
+    const device = this.devices.get(dev_index ?? -1);
+
     if (question.topic === "resources") return device?.resources(question.kind, question.raw).add(exchange, stamp);
+    const { topic } = question;
     if (topic === "devices") return this.#addDevices(exchange, stamp);
-    if (topic === "other" || !isComplete && !request.isDump) return;
+    if (topic === "other" || (!isComplete && !request.isDump)) return;
     if (topic === "change") return refusal ? undefined : this.#addChange(request, device, stamp);
-    if (refusal) return this.#store(question, request, device, request.attributes.port_index, { request, refusal });
+    if (refusal) return this.#store(topic, request, device, port_index, { request, refusal });
     for (const value of replies) {
-      this.#store(question, request, this.#seen(value), value.port_index, { ...stamp, value });
+      this.#store(topic, request, this.#noteDevice(value), value.port_index, { ...stamp, value });
     }
   }
 
   #store(
-    { topic }: Question,
+    topic: "system" | "summary" | PortTopic,
     request: Request,
     device: DeviceState | undefined,
     port: number | undefined,
@@ -50,26 +57,27 @@ export class KernelState {
   ): void {
     if (topic === "system") this.system = answer;
     else if (!device) return;
-    else if (topic === "summary") device.summaries[request.attributes.driver_details ? 1 : 0] = answer;
-    else if (
-      port !== undefined && (topic === "port" || topic === "counters" || topic === "status" || topic === "mode")
-    ) {
-      device.port(port)[topic] = answer;
-    }
+    else if (topic === "summary") device.summaries[request.attributes.driver_details ? "detailed" : "plain"] = answer;
+    else if (port !== undefined) device.port(port)[topic] = answer;
   }
 
   #addDevices({ request, replies, refusal, isComplete }: Exchange, stamp: Stamp): void {
     for (const reply of replies) {
-      const device = this.#seen(reply);
-      if (device) device.attributes = reply;
+      const device = this.#noteDevice(reply);
+      if (device) device.attributes = isComplete ? reply : { ...device.attributes, ...reply };
     }
-    if (!request.isDump || !isComplete) return;
+    if (!request.isDump) return;
+    this.isListingPartial = !isComplete;
+    if (!isComplete) return;
     this.listing = refusal ? { request, refusal } : { ...stamp, value: {} };
     if (refusal) return;
     const listed = new Set(replies.map(({ dev_index }) => dev_index));
-    for (const index of this.devices.keys()) if (!listed.has(index)) this.devices.delete(index);
+    for (const index of this.devices.keys()) {
+      if (!listed.has(index)) this.devices.delete(index);
+    }
   }
 
+  /** Applies a request that the kernel accepted. */
   #addChange({ command, attributes }: Request, device: DeviceState | undefined, stamp: Stamp): void {
     if (command === "SYS_SET" && this.system && "value" in this.system) {
       this.system = { ...this.system, value: { ...this.system.value, ...attributes } };
@@ -85,7 +93,7 @@ export class KernelState {
   addEvent(attributes: NldevAttributes): void {
     const { event_type, dev_index = -1, port_index, ndev_index, ndev_name } = attributes;
     if (event_type === "UNREGISTER") this.devices.delete(dev_index);
-    else if (event_type === "REGISTER" || event_type === "RENAME") this.#seen(attributes);
+    else if (event_type === "REGISTER" || event_type === "RENAME") this.#noteDevice(attributes);
     else if (event_type === "NETDEV_RENAME") this.devices.forEach((device) => device.renameNetdev(attributes));
     else if ((event_type === "NETDEV_ATTACH" || event_type === "NETDEV_DETACH") && port_index !== undefined) {
       const netdev = event_type === "NETDEV_ATTACH" ? { ndev_index, ndev_name } : {};

@@ -4,6 +4,7 @@ import type { NldevMessage } from "../../protocol/messages.ts";
 import { NLM_F_ACK, NLM_F_DUMP, NLM_F_MULTI } from "../../protocol/schema/netlink.ts";
 import type { Refusal } from "../failures.ts";
 import type { Request } from "../questions.ts";
+import type { Stamp } from "../source.ts";
 
 export interface Exchange {
   seq: number;
@@ -14,21 +15,31 @@ export interface Exchange {
   isComplete: boolean;
 }
 
+export interface TimedExchange {
+  exchange: Exchange;
+  /** When it ended. */
+  stamp: Stamp;
+}
+
 interface Pending extends Exchange {
   /** The socket, known from the first reply. */
   portId?: number;
   wantsAck: boolean;
+  /** The request is not in the capture, and was inferred from a reply. */
   isImplied?: boolean;
+  /** A reply was cut short, perhaps together with the `DONE` behind it. */
+  isCut?: boolean;
   /** Only the acknowledgement is still to come. */
   isAnswered?: boolean;
 }
 
 /** Requests that are never answered must not pile up. */
-const MOST_PENDING = 256;
+const MAX_PENDING = 256;
+/** The requests whose replies have another command. */
 const ANSWERED_AS: Readonly<Record<string, string>> = { PORT_GET: "GET", STAT_DEL: "STAT_SET" };
 
-function agree(asked: NldevAttributes, told: NldevAttributes | undefined, key: "dev_index" | "port_index"): boolean {
-  return asked[key] === undefined || told?.[key] === undefined || asked[key] === told[key];
+function agree(asked: NldevAttributes, replied: NldevAttributes | undefined, key: "dev_index" | "port_index"): boolean {
+  return asked[key] === undefined || replied?.[key] === undefined || asked[key] === replied[key];
 }
 
 function canAnswer({ request, isAnswered }: Pending, message: NldevMessage): boolean {
@@ -61,7 +72,8 @@ function impliedRequest({ command, attributes, flags }: NldevMessage): Request |
 }
 
 export class Pairing {
-  #pending: Pending[] = [];
+  readonly #pending: Pending[] = [];
+  #lastAnswered: Pending | undefined;
   readonly #emit: (exchange: Exchange) => void;
 
   /** `emit` gets each exchange as it ends. */
@@ -71,15 +83,29 @@ export class Pairing {
 
   /** For a reply, returns the request that it answers, if that is in the capture. */
   add(message: NldevMessage): Request | undefined {
-    if (message.direction === "request") return void this.#open(message);
+    if (message.direction === "request") {
+      this.#open(message);
+      return undefined;
+    }
     const pending = this.#find(message) ?? this.#adopt(message);
     if (pending) this.#answer(pending, message);
     return pending?.isImplied ? undefined : pending?.request;
   }
 
+  /** Takes the end of a datagram that is too short to be a message. It follows the last reply, or is the next. */
+  addFragment(): void {
+    const answered = this.#lastAnswered;
+    const pending = answered && this.#pending.includes(answered) ? answered : this.#pending.at(-1);
+    if (!pending) return;
+    pending.isComplete = false;
+    pending.isCut = true;
+  }
+
   #answer(pending: Pending, message: NldevMessage): void {
+    this.#lastAnswered = pending;
     pending.portId = message.port_id;
     if (message.error) pending.isComplete = false;
+    pending.isCut = message.error?.code === "cut_short";
     if (message.command === "DONE" || message.command === "ERROR") return this.#end(pending, message);
     pending.replies.push(message.attributes);
     if (pending.request.isDump) return;
@@ -90,16 +116,17 @@ export class Pairing {
 
   /** Gives up on what is still open. */
   finish(): void {
-    for (const pending of [...this.#pending]) this.#abandon(pending);
+    while (this.#pending.length > 0) this.#abandon(this.#pending[0]);
   }
 
   #open({ command, attributes, flags, seq, error }: NldevMessage): void {
+    for (const pending of this.#pending.filter(({ isCut }) => isCut)) this.#abandon(pending);
     const request = { command: command as Request["command"], attributes, isDump: (flags & NLM_F_DUMP) !== 0 };
     this.#push({ seq, request, replies: [], isComplete: !error, wantsAck: (flags & NLM_F_ACK) !== 0 });
   }
 
   #push(pending: Pending): Pending {
-    if (this.#pending.push(pending) > MOST_PENDING) this.#abandon(this.#pending[0]);
+    if (this.#pending.push(pending) > MAX_PENDING) this.#abandon(this.#pending[0]);
     return pending;
   }
 
@@ -113,15 +140,9 @@ export class Pairing {
 
   #adopt(message: NldevMessage): Pending | undefined {
     const request = impliedRequest(message);
-    return request &&
-      this.#push({
-        seq: message.seq,
-        request,
-        replies: [],
-        isComplete: !request.isDump,
-        wantsAck: true,
-        isImplied: true,
-      });
+    if (!request) return undefined;
+    const isComplete = !request.isDump;
+    return this.#push({ seq: message.seq, request, replies: [], isComplete, wantsAck: true, isImplied: true });
   }
 
   #end(pending: Pending, { errno, extended_ack }: NldevMessage): void {
@@ -133,7 +154,8 @@ export class Pairing {
 
   #abandon(pending: Pending): void {
     this.#remove(pending);
-    if (!pending.isAnswered && pending.replies.length > 0) this.#emit({ ...pending, isComplete: false });
+    const hasBegun = pending.replies.length > 0 || pending.isCut;
+    if (hasBegun && !pending.isAnswered) this.#emit({ ...pending, isComplete: false });
   }
 
   #remove(pending: Pending): void {

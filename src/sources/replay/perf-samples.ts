@@ -8,7 +8,8 @@ const PERF_MGT = 4;
 export function perfSampleOf(mad: MadMessage): PerfSample | undefined {
   const isSample = mad.class === PERF_MGT && mad.direction === "reply" && mad.status === 0 && !mad.error;
   if (!isSample || mad.saturated === undefined) return undefined;
-  const layout = MAD_LAYOUTS[mad.attribute_name ?? ""], fields: Record<string, bigint> = {};
+  const layout = MAD_LAYOUTS[mad.attribute_name ?? ""];
+  const fields: Record<string, bigint> = {};
   for (const [name, value] of Object.entries(mad.fields ?? {})) {
     const isUnsure = mad.unconfirmed_error_counters && layout?.fields[name]?.when === "additional";
     const isCounter = !name.includes("Select") && (typeof value === "number" || typeof value === "bigint");

@@ -1,15 +1,17 @@
 import type { CaptureInput } from "../../capture/chunks.ts";
-import type { RdmamonError } from "../../base/errors.ts";
+import { RdmamonError } from "../../base/errors.ts";
 import { openCapture } from "./replay.ts";
 import { type RdmaState, stateOf } from "../state.ts";
+import { withSysfsFallback } from "./sysfs-state.ts";
 
 export interface CaptureState extends RdmaState {
-  /** Set if the file is cut short or damaged before that moment. The state is then the one just before the damage. */
+  /** Set if the file is cut short or damaged before that time. The state is then the one just before the damage. */
   damage: RdmamonError | undefined;
 }
 
 /**
- * Reads a capture up to a moment: ISO 8601, an offset from its start such as `+12s`, or by default its end.
+ * Reads a capture up to `at`: a `Date`, ISO 8601, an offset from its start such as `+12s`, or by default its end.
+ * A capture of several hosts is refused unless `host` names one.
  *
  * @example
  * ```ts
@@ -17,8 +19,14 @@ export interface CaptureState extends RdmaState {
  * for (const device of await state.devices()) console.log(device.name, await state.resources("qp", device));
  * ```
  */
-export async function readState(input: CaptureInput, options: { at?: string } = {}): Promise<CaptureState> {
-  const replay = await openCapture(input, { at: options.at });
+export async function readState(
+  input: CaptureInput,
+  options: { at?: string | Date; host?: string } = {},
+): Promise<CaptureState> {
+  if (typeof options !== "object" || options === null || options instanceof Date) {
+    throw new RdmamonError("invalid", 'The options must be an object, such as { at: "+12s" }.');
+  }
+  const replay = await openCapture(input, { at: options.at, host: options.host, checksWholeFile: true });
   await replay.close();
-  return { ...stateOf(replay), damage: replay.damage };
+  return { ...stateOf(await withSysfsFallback(replay)), damage: replay.damage };
 }

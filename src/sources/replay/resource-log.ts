@@ -4,7 +4,7 @@ import type { Refusal } from "../failures.ts";
 import type { Request } from "../questions.ts";
 import { isDriverQp, RESOURCE_SPECS, rowsIn, selectRows } from "../resources.ts";
 import type { Reading, ResourceKind, ResourceQuery, Stamp } from "../source.ts";
-import type { Exchange } from "./pairing.ts";
+import type { Exchange, TimedExchange } from "./pairing.ts";
 
 /** What an answer speaks for: a whole device, one port or one resource. */
 interface Scope {
@@ -13,21 +13,24 @@ interface Scope {
   withDriverQps: boolean;
 }
 
-interface Answer extends Scope {
-  request: Request;
+interface ResourceAnswer extends Scope {
+  exchange: Exchange;
   stamp: Stamp;
   /** Put together only when asked for: stepping through a recording passes many dumps. */
   rows(): NldevAttributes[];
   refusal?: Refusal;
   isComplete: boolean;
+  hasDriverQps?: boolean;
 }
 
-export type Lookup =
-  | { reading: Reading<NldevAttributes[]>; lacks?: "the end" | "driver QPs" }
-  | { request: Request; refusal: Refusal };
+export type Lookup = Reading<NldevAttributes[]> | { request: Request; refusal: Refusal };
 
-function spans(outer: Omit<Scope, "withDriverQps">, inner: Omit<Scope, "withDriverQps">): boolean {
+function covers(outer: Omit<Scope, "withDriverQps">, inner: Omit<Scope, "withDriverQps">): boolean {
   return (outer.port === undefined || outer.port === inner.port) && (outer.id === undefined || outer.id === inner.id);
+}
+
+function keyOf({ port, id, withDriverQps, isComplete }: Scope & { isComplete: boolean }): string {
+  return `${port} ${id} ${withDriverQps} ${isComplete}`;
 }
 
 /** Keeps only the answers that no later one replaces, and puts them together when asked. */
@@ -35,40 +38,42 @@ export class ResourceLog {
   readonly #kind: ResourceKind;
   readonly #raw: boolean;
   /** By scope, oldest first. */
-  readonly #answers = new Map<string, Answer>();
+  readonly #answers = new Map<string, ResourceAnswer>();
 
   constructor(kind: ResourceKind, raw: boolean) {
     this.#kind = kind;
     this.#raw = raw;
   }
 
-  add({ request, replies, refusal, isComplete }: Exchange, stamp: Stamp): void {
-    const { attributes, isDump = false } = request, spec = RESOURCE_SPECS[this.#kind];
+  add(exchange: Exchange, stamp: Stamp): void {
+    const { request, replies, refusal, isComplete } = exchange;
+    const { attributes, isDump = false } = request;
+    const spec = RESOURCE_SPECS[this.#kind];
     const id = isDump || !spec.id ? undefined : attributes[spec.id];
     // After a single get fails, `rdma` asks for the dump, unless it wants raw rows.
     if (!isDump && (id === undefined || !isComplete || refusal && !this.#raw)) return;
-    const answer: Answer = {
+    const answer: ResourceAnswer = {
       port: spec.ports && attributes.port_index || undefined,
       id,
       withDriverQps: this.#kind !== "qp" || !isDump || Boolean(attributes.driver_details),
       rows: () => rowsIn(this.#kind, replies, isDump),
-      request,
+      exchange,
       stamp,
       refusal,
       isComplete,
     };
-    if (isDump && isComplete) this.#forgetUnder(answer);
-    const key = `${answer.port} ${id} ${answer.withDriverQps} ${isComplete}`;
+    if (isDump && isComplete) this.#dropReplacedBy(answer);
+    const key = keyOf(answer);
     this.#answers.delete(key);
     this.#answers.set(key, answer);
   }
 
-  #forgetUnder(dump: Answer): void {
+  #dropReplacedBy(dump: ResourceAnswer): void {
     for (const [key, old] of this.#answers) {
-      if (!spans(dump, old)) continue;
+      if (!covers(dump, old)) continue;
       // Raw rows have neither port nor ID, so they cannot be found again in a wider dump.
-      if (this.#raw && !spans(old, dump) && !dump.refusal) continue;
-      const holdsMore = old.withDriverQps && !dump.withDriverQps &&
+      if (this.#raw && !covers(old, dump) && !dump.refusal) continue;
+      const holdsMore = old.isComplete && old.withDriverQps && !dump.withDriverQps &&
         (old.id === undefined || old.rows().some(isDriverQp));
       if (!holdsMore) this.#answers.delete(key);
     }
@@ -76,31 +81,51 @@ export class ResourceLog {
 
   /** `ports` are all that the device has. */
   lookUp(query: ResourceQuery, ports: readonly number[]): Lookup | undefined {
-    const spec = RESOURCE_SPECS[this.#kind], answers = [...this.#answers.values()];
+    const spec = RESOURCE_SPECS[this.#kind];
+    const answers = [...this.#answers.values()];
     const wanted = { port: spec.ports && query.port || undefined, id: spec.id && query.id };
     // A number is unique on its device, but for each port's QP 0 and QP 1.
-    const isTheOne = ({ id }: Answer): boolean => id === wanted.id && (id ?? 0) > 1 && wanted.port === undefined;
-    const canAnswer = (answer: Answer): boolean =>
-      isTheOne(answer) ||
-      spans(answer, wanted) && (!this.#raw || answer.refusal !== undefined || spans(wanted, answer));
+    const isSingleGetOfIt = ({ id }: ResourceAnswer): boolean =>
+      id === wanted.id && (id ?? 0) > 1 && wanted.port === undefined;
+    const canAnswer = (answer: ResourceAnswer): boolean =>
+      isSingleGetOfIt(answer) ||
+      covers(answer, wanted) && (!this.#raw || answer.refusal !== undefined || covers(wanted, answer));
     let covering = answers.filter(canAnswer);
     if (covering.length === 0 && spec.ports === "all" && wanted.port === undefined) {
-      const byPort = ports.map((port) => answers.findLast((answer) => spans(answer, { ...wanted, port })));
+      const byPort = ports.map((port) => answers.findLast((answer) => covers(answer, { ...wanted, port })));
       if (byPort.every((answer) => answer !== undefined)) covering = byPort;
     }
-    const complete = covering.filter(({ isComplete }) => isComplete), latest = complete.at(-1) ?? covering.at(-1);
+    const latest = covering.at(-1);
     if (!latest) return undefined;
-    if (latest.refusal) return { request: latest.request, refusal: latest.refusal };
-    const used = this.#raw ? [latest] : answers.filter(({ refusal }) => !refusal);
+    if (latest.refusal) return { request: latest.exchange.request, refusal: latest.refusal };
+    // Raw rows cannot be merged, so an older dump that is whole is of more use than a part.
+    const used = this.#raw
+      ? [covering.findLast(({ isComplete, refusal }) => isComplete && !refusal) ?? latest]
+      : answers.filter(({ refusal }) => !refusal);
+    const { stamp } = this.#raw ? used[0] : latest;
+    const reading = { ...stamp, value: selectRows(this.#kind, this.#merge(used), query) };
+    // A complete dump removes the partial ones that it covers, so any that is left is the latest word on its rows.
+    const overlaps = (answer: ResourceAnswer): boolean => covers(answer, wanted) || covers(wanted, answer);
+    if (used.some((answer) => !answer.isComplete && overlaps(answer))) return { ...reading, lacks: "rows" };
     const lacksDriverQps = query.driverDetails && !covering.some(({ withDriverQps }) => withDriverQps);
-    return {
-      reading: { ...latest.stamp, value: selectRows(this.#kind, this.#merge(used), query) },
-      lacks: complete.length === 0 ? "the end" : lacksDriverQps ? "driver QPs" : undefined,
-    };
+    return lacksDriverQps ? { ...reading, lacks: "driver_qps" } : reading;
+  }
+
+  /** True if a complete dump of the whole device asked for the driver's own QPs, and found none. */
+  showsNoDriverQps(): boolean {
+    const dump = this.#answers.get(keyOf({ withDriverQps: true, isComplete: true }));
+    if (!dump || dump.refusal) return false;
+    dump.hasDriverQps ??= dump.rows().some(isDriverQp);
+    return !dump.hasDriverQps;
+  }
+
+  /** The exchanges that the present answers come from, oldest first. */
+  exchanges(): TimedExchange[] {
+    return [...this.#answers.values()];
   }
 
   /** A complete dump replaces what it covers. Other rows are added, and win over those that they repeat. */
-  #merge(answers: readonly Answer[]): NldevAttributes[] {
+  #merge(answers: readonly ResourceAnswer[]): NldevAttributes[] {
     let rows: NldevAttributes[] = [];
     for (const { port, id, withDriverQps, isComplete, rows: newer } of answers) {
       if (isComplete && id === undefined) {

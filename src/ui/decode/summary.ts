@@ -67,7 +67,13 @@ function formatSummary(summary: Summary): string {
     first && last ? `${first} to ${last} (${((timeOf(last) - timeOf(first)) / 1000).toFixed(3)} s)\n` : "",
     section("Packets by link type", summary.link_types.map(({ name, packets }) => [name, packets])),
     section("Packets by netlink family", summary.netlink_families.map(({ name, packets }) => [name, packets])),
-    section("Devices", summary.devices.map(({ index, names, host }) => [index, names.join(", ") + (host === undefined ? "" : ` on ${host}`)]), "rl"),
+    section(
+      "Devices",
+      summary.devices.map((
+        { index, names, host },
+      ) => [index, names.join(", ") + (host === undefined ? "" : ` on ${host}`)]),
+      "rl",
+    ),
     section("Messages by command", Object.entries(summary.commands)),
     section("Events", Object.entries(summary.events)),
     section("Errors from the kernel", Object.entries(summary.errors)),

@@ -4,6 +4,7 @@ import * as assert from "uvu/assert";
 import { concat } from "../../../src/capture/chunks.ts";
 import { openCapture } from "../../../src/sources/replay/replay.ts";
 import { fixture } from "../../support/fixtures.ts";
+import { failureOf } from "../replay/script.ts";
 
 const test = suite("a recording of version 1");
 const RECORDING = fixture("recordings/version-1.pcapng.gz");
@@ -31,12 +32,8 @@ test("each of its samples has a new reading, even where nothing changed", async 
   assert.equal([clocks.size, states], [81, ["ACTIVE", "DOWN", "ACTIVE"]]);
 });
 
-test("two recordings joined are one", async () => {
-  const [once, twice] = await Promise.all([[RECORDING], [RECORDING, RECORDING]].map(async (parts) => {
-    const replay = await openCapture(concat(parts)), [device] = await replay.devices();
-    return [await replay.resources("qp", device), await replay.sysfs("rxe0", "counters")];
-  }));
-  assert.equal(twice, once);
+test("joined to itself it goes back in time, and is refused", async () => {
+  assert.match((await failureOf(openCapture(concat([RECORDING, RECORDING])))).message, "goes back in time");
 });
 
 test.run();

@@ -4,7 +4,7 @@ import { summarize } from "../../../capture/summary.ts";
 import { RdmamonError } from "../../../base/errors.ts";
 import { checkHealth } from "../../../analysis/health/check.ts";
 import { sampleSteps } from "../../../analysis/sampling/steps.ts";
-import { EntryReader } from "../../../sources/replay/entries.ts";
+import { asPart, EntryReader } from "../../../sources/replay/entry-reader.ts";
 import { openCapture } from "../../../sources/replay/replay.ts";
 import { printable } from "../../../base/text/escape.ts";
 import type { PortLog } from "../counters/port-log.ts";
@@ -117,7 +117,7 @@ export class HistoryService {
   }
 
   async #buildTimeline(input: Chunks): Promise<Timeline> {
-    const start = new EntryReader(readBlob(this.#file));
+    const start = new EntryReader([asPart(readBlob(this.#file))]);
     await start.peek();
     await start.close();
     const source = await openCapture(input, { position: "start" });
