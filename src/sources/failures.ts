@@ -9,6 +9,19 @@ export interface Refusal {
   errno: number;
   /** From the extended acknowledgement. */
   message?: string;
+  /** Set where the kernel refused nothing, but the request was given up. */
+  noAnswer?: NoAnswerReason;
+}
+
+/**
+ * Why a request was given up: the driver did not return; a dump made no progress; a datagram did not fit the buffer;
+ * or hung devices held every thread.
+ */
+export const NO_ANSWER_REASONS = ["timeout", "endless", "truncated", "no_thread"] as const;
+export type NoAnswerReason = (typeof NO_ANSWER_REASONS)[number];
+
+export function noAnswerRefusal(noAnswer: NoAnswerReason): Refusal {
+  return { errno: ERRNO.ETIMEDOUT, noAnswer };
 }
 
 const SUBJECTS: Readonly<Record<string, string>> = {
@@ -132,7 +145,23 @@ export function errnoName(errno: number): string {
   return Object.keys(ERRNO).find((name) => ERRNO[name] === errno) ?? `error ${errno}`;
 }
 
+function noAnswerError(request: Request, deviceName: string | undefined, reason: NoAnswerReason): RdmamonError {
+  if (reason === "timeout") {
+    const who = deviceName ?? "The kernel";
+    return new RdmamonError("timeout", `${who} does not answer. Look in dmesg for a firmware fault.`);
+  }
+  const [operation] = explain(request, deviceName);
+  const cause = {
+    endless: "the kernel's dump never ends, as when an SRQ or a QP counter has too many QPs for one message. " +
+      "Other kinds of resource can still be listed",
+    truncated: "a reply was larger than the 32 KiB that rdmamon expects. Please report it",
+    no_thread: "too many other devices hang. Look in dmesg for a firmware fault, and leave them out with --exclude",
+  }[reason];
+  return new RdmamonError(reason === "truncated" ? "io" : "timeout", `Cannot ${operation}: ${cause}.`);
+}
+
 export function kernelError(request: Request, deviceName: string | undefined, refusal: Refusal): RdmamonError {
+  if (refusal.noAnswer) return noAnswerError(request, deviceName, refusal.noAnswer);
   const [operation, causes] = explain(request, deviceName), name = errnoName(refusal.errno);
   const cause = causes[name] ?? COMMON_CAUSES[name] ?? "the kernel refused. See dmesg";
   const said = refusal.message ? `${name}: ${refusal.message}` : name;

@@ -53,11 +53,11 @@ export function portRequest(topic: PortTopic, dev_index: number, port_index: num
 }
 
 /** Far more than any adapter has, and few enough that a damaged count does no harm. */
-const MOST_PORTS = 1024;
+const MAX_PORTS = 1024;
 
 /** From a reply to `GET`, whose `port_index` is the last port. A switch has only port 0. */
 export function deviceOf(attributes: NldevAttributes): Device {
   const { dev_index: index = 0, dev_name: name = `${index}`, port_index: last } = attributes;
-  const ports = last === 0 ? [0] : Array.from({ length: Math.min(last ?? 0, MOST_PORTS) }, (_, i) => i + 1);
+  const ports = last === 0 ? [0] : Array.from({ length: Math.min(last ?? 0, MAX_PORTS) }, (_, i) => i + 1);
   return { index, name, ports, attributes };
 }

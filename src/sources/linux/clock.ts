@@ -1,7 +1,7 @@
 import type { Stamp } from "../source.ts";
 
 /** `Date.now` is coarse, and the process can be preempted between reading the two clocks. */
-const LEAST_STEP_MILLISECONDS = 100;
+const MIN_CLOCK_STEP_MS = 100;
 
 /** Stamps to the microsecond, as a capture keeps them. `clock` is the time as if it had never been set. */
 export class HostClock {
@@ -11,7 +11,7 @@ export class HostClock {
   now(): Stamp {
     const before = performance.now(), wall = Date.now(), after = performance.now();
     const clock = Math.round((this.#origin + after) * 1000) / 1000;
-    const hasStepped = Math.abs(wall - clock - this.#offset) > LEAST_STEP_MILLISECONDS + after - before;
+    const hasStepped = Math.abs(wall - clock - this.#offset) > MIN_CLOCK_STEP_MS + after - before;
     if (hasStepped) this.#offset = Math.round(wall - clock);
     const time = Math.round((clock + this.#offset) * 1000) / 1000;
     return { time, clock: time - this.#offset };
@@ -19,7 +19,7 @@ export class HostClock {
 }
 
 /** `setTimeout` fires at once for anything longer. */
-const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Returns early if `signal` aborts. It always lets signals and timers run. */
 export async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
@@ -32,7 +32,7 @@ export async function sleep(milliseconds: number, signal?: AbortSignal): Promise
         signal?.removeEventListener("abort", wake);
         resolve();
       };
-      const timer = setTimeout(wake, Math.max(0, Math.min(end - performance.now(), LONGEST_TIMER_MILLISECONDS)));
+      const timer = setTimeout(wake, Math.max(0, Math.min(end - performance.now(), MAX_TIMER_MS)));
       signal?.addEventListener("abort", wake);
     });
   } while (end - performance.now() >= 1);
@@ -40,12 +40,12 @@ export async function sleep(milliseconds: number, signal?: AbortSignal): Promise
 
 export const TIMED_OUT: unique symbol = Symbol("timed out");
 /** After the process was stopped or busy, the timer can fire just before the finished work is delivered. */
-const GRACE_MILLISECONDS = 50;
+const GRACE_MS = 50;
 
 /** The outcome of `work`, unless it takes too long. The work itself goes on. */
 export function within<Value>(milliseconds: number, work: Promise<Value>): Promise<Value | typeof TIMED_OUT> {
   return new Promise((resolve, reject) => {
-    let timer = setTimeout(() => timer = setTimeout(resolve, GRACE_MILLISECONDS, TIMED_OUT), milliseconds);
+    let timer = setTimeout(() => timer = setTimeout(resolve, GRACE_MS, TIMED_OUT), milliseconds);
     work.then(resolve, reject).then(() => clearTimeout(timer));
   });
 }

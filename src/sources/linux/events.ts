@@ -8,9 +8,9 @@ import { NetlinkSocket } from "./socket.ts";
 
 const NOTIFY_GROUP = 4;
 /** For a consumer that never takes its events. It then misses some, and is told so like any other. */
-const MOST_QUEUED = 65_536;
+const MAX_QUEUED_EVENTS = 65_536;
 /** A storm must not starve signals and timers. */
-const MOST_AT_ONCE = 4096;
+const MAX_DATAGRAMS_AT_ONCE = 4096;
 
 async function readTopology(source: Source): Promise<Topology> {
   const topology = new Topology();
@@ -31,7 +31,7 @@ async function readTopology(source: Source): Promise<Topology> {
 /** Collects events in the background, so that each has the time at which it came. */
 export class EventListener {
   readonly #source: Source;
-  readonly #recorder: RecordingWriter | undefined;
+  readonly #recording: RecordingWriter | undefined;
   readonly #socket = new NetlinkSocket();
   #known = new Topology();
   #queue: DeviceEvent[] = [];
@@ -41,13 +41,13 @@ export class EventListener {
   #isClosed = false;
   readonly #waiters = new Set<() => void>();
 
-  private constructor(source: Source, recorder: RecordingWriter | undefined) {
+  private constructor(source: Source, recording: RecordingWriter | undefined) {
     this.#source = source;
-    this.#recorder = recorder;
+    this.#recording = recording;
   }
 
-  static async start(source: Source, recorder: RecordingWriter | undefined): Promise<EventListener> {
-    const listener = new EventListener(source, recorder);
+  static async start(source: Source, recording: RecordingWriter | undefined): Promise<EventListener> {
+    const listener = new EventListener(source, recording);
     try {
       listener.#socket.join(NOTIFY_GROUP);
       listener.#known = await readTopology(source);
@@ -80,7 +80,7 @@ export class EventListener {
     // The kernel reports the loss first, then gives the events from before it, and sends no more until they are read.
     for (
       let count = 0, received;
-      (hasOverflowed || count++ < MOST_AT_ONCE) && (received = this.#socket.receiveNow());
+      (hasOverflowed || count++ < MAX_DATAGRAMS_AT_ONCE) && (received = this.#socket.receiveNow());
     ) {
       if (received === "overflow") hasOverflowed = true;
       else this.#addDatagram(received);
@@ -92,7 +92,7 @@ export class EventListener {
 
   #addDatagram(bytes: Uint8Array): void {
     const stamp = this.#source.now();
-    this.#recorder?.kernelEvent({ stamp, bytes });
+    this.#recording?.kernelEvent({ stamp, bytes });
     for (const message of decodeNetlink(bytes)) {
       if (message.protocol === "nldev") this.#add({ ...stamp, kind: "kernel", attributes: message.attributes });
     }
@@ -100,14 +100,14 @@ export class EventListener {
 
   #addOwn(kind: "overflow" | "inferred", attributes: DeviceEvent["attributes"]): void {
     const stamp = this.#source.now();
-    this.#recorder?.note(stamp, { event: { kind, attributes } });
+    this.#recording?.note(stamp, { event: { kind, attributes } });
     this.#add({ ...stamp, kind, attributes });
   }
 
   #add(event: DeviceEvent): void {
     this.#known.apply(event.attributes);
-    if (this.#queue.length >= MOST_QUEUED) {
-      this.#queue.splice(0, MOST_QUEUED / 2, { ...this.#queue[0], kind: "overflow", attributes: {} });
+    if (this.#queue.length >= MAX_QUEUED_EVENTS) {
+      this.#queue.splice(0, MAX_QUEUED_EVENTS / 2, { ...this.#queue[0], kind: "overflow", attributes: {} });
     }
     this.#queue.push(event);
     this.#wakeWaiters();

@@ -40,7 +40,7 @@ export class LiveHost implements Source {
   readonly #requests: Requests;
   readonly #sysfs: Sysfs;
   #isCopy: Promise<boolean> | false | undefined;
-  readonly #recorder: RecordingWriter | undefined;
+  readonly #recording: RecordingWriter | undefined;
   #listener: Promise<EventListener | undefined> | undefined;
   /** From the last list of devices, for the errors of `change`. */
   #names = new Map<number | undefined, string>();
@@ -49,14 +49,14 @@ export class LiveHost implements Source {
   /** When this sample was due, so that lateness does not add up. */
   #due: number;
 
-  constructor({ sysfs = "/sys" }: HostOptions = {}, recorder?: RecordingWriter) {
-    this.#requests = new Requests(this.#clock, recorder);
+  constructor({ sysfs = "/sys" }: HostOptions = {}, recording?: RecordingWriter) {
+    this.#requests = new Requests(this.#clock, recording);
     this.#sysfs = new Sysfs(sysfs);
     if (sysfs === "/sys") this.#isCopy = false;
-    this.#recorder = recorder;
+    this.#recording = recording;
     const start = this.now();
     this.#due = this.#sampleStart = start.clock;
-    recorder?.start(start, readHost());
+    recording?.start(start, readHost());
   }
 
   /** What the user should know about the answers so far. */
@@ -74,7 +74,7 @@ export class LiveHost implements Source {
       throw new RdmamonError("unavailable", "A copy of sysfs has no netlink. Leave out --sysfs to ask this kernel.");
     }
     const name = device?.name ?? this.#names.get(request.attributes.dev_index);
-    const { replies, refusal, stamp } = await this.#requests.send(request, name);
+    const { replies, refusal, stamp } = await this.#requests.send(request);
     if (!refusal) return { ...stamp, value: replies };
     // The kernel has no error of its own for a device that has gone.
     if (device && (refusal.errno === ERRNO.EINVAL || refusal.errno === ERRNO.ENODEV)) {
@@ -156,14 +156,14 @@ export class LiveHost implements Source {
 
   async processes(pids: Iterable<number>, withCgroups: boolean = false): Promise<Map<number, ProcessInfo>> {
     const asked = new Set(pids), found = readProcesses(asked, withCgroups);
-    this.#recorder?.processes(this.now(), asked, found);
+    this.#recording?.processes(this.now(), asked, found);
     return found;
   }
 
   async sysfsDevices(): Promise<string[]> {
     const names = this.#sysfs.devices();
     this.#count(names.length);
-    this.#recorder?.sysfsDevices(this.now(), names);
+    this.#recording?.sysfsDevices(this.now(), names);
     return names;
   }
 
@@ -172,7 +172,7 @@ export class LiveHost implements Source {
     const value = await this.#sysfs.read(deviceName, part, query);
     const stamp = this.now();
     const reading = { ...stamp, value, took: Math.round((stamp.clock - began.clock) * 10) / 10 };
-    this.#recorder?.sysfs(deviceName, part, reading);
+    this.#recording?.sysfs(deviceName, part, reading);
     return requireListedPorts(deviceName, reading);
   }
 
@@ -183,7 +183,7 @@ export class LiveHost implements Source {
   #listen(): Promise<EventListener | undefined> {
     const start = async (): Promise<EventListener | undefined> => {
       if (!(await this.system()).sys_monitor_mode) return undefined;
-      return (await import("./events.ts")).EventListener.start(this, this.#recorder);
+      return (await import("./events.ts")).EventListener.start(this, this.#recording);
     };
     return this.#listener ??= start().catch((error) => {
       this.#listener = undefined;
@@ -198,7 +198,7 @@ export class LiveHost implements Source {
     this.#count(1);
     while (await listener.wait(signal)) {
       yield* await listener.take();
-      this.#recorder?.check();
+      this.#recording?.check();
     }
   }
 
@@ -221,7 +221,7 @@ export class LiveHost implements Source {
 
   async advance(seconds: number, signal?: AbortSignal): Promise<boolean> {
     const end = this.now(), period = seconds * 1000;
-    this.#recorder?.endSample(end, this.#sampleStart);
+    this.#recording?.endSample(end, this.#sampleStart);
     // A sample that came late is not followed by a hurried one.
     if (this.#sampleStart - this.#due > period / 10) this.#due = this.#sampleStart;
     this.#due += period;
@@ -239,6 +239,6 @@ export class LiveHost implements Source {
     await (await this.#listener?.catch(() => undefined))?.close();
     this.#requests.close();
     this.#sysfs.close();
-    this.#recorder?.flush();
+    this.#recording?.flush();
   }
 }

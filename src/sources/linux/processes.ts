@@ -2,8 +2,8 @@
 import type { HostInfo, ProcessInfo } from "../source.ts";
 import { readTextNow } from "./files.ts";
 
-type Limits = NonNullable<ProcessInfo["rdmaLimits"]>;
-type Limit = Limits[string][number] & { device: string };
+type CgroupLimits = NonNullable<ProcessInfo["rdmaLimits"]>;
+type CgroupLimit = CgroupLimits[string][number] & { device: string };
 
 /** Lines such as `mlx5_0 hca_handle=2 hca_object=max`. */
 function parseAmounts(text: string | undefined): { device: string; resource: string; amount: number }[] {
@@ -13,7 +13,7 @@ function parseAmounts(text: string | undefined): { device: string; resource: str
   });
 }
 
-function limitsOf(mount: string, cgroup: string): Limit[] {
+function limitsOf(mount: string, cgroup: string): CgroupLimit[] {
   const limits = parseAmounts(readTextNow(`${mount}${cgroup}/rdma.max`));
   const usage = limits.length > 0 ? parseAmounts(readTextNow(`${mount}${cgroup}/rdma.current`)) : [];
   return limits.flatMap(({ device, resource, amount: max }) => {
@@ -23,7 +23,7 @@ function limitsOf(mount: string, cgroup: string): Limit[] {
 }
 
 /** Of a cgroup and its ancestors, the limit with the least room left for each device and resource. */
-function tightestLimits(cgroups: string, cgroupRoot: string): Limits | undefined {
+function tightestLimits(cgroups: string, cgroupRoot: string): CgroupLimits | undefined {
   const version1 = /^\d+:(?:[^:]*,)?rdma(?:,[^:]*)?:(.*)$/m.exec(cgroups)?.[1];
   const path = version1 ?? /^0::(.*)$/m.exec(cgroups)?.[1];
   // A path that leaves this cgroup namespace is not under the mount.
@@ -31,7 +31,7 @@ function tightestLimits(cgroups: string, cgroupRoot: string): Limits | undefined
   const mount = version1 === undefined ? cgroupRoot : `${cgroupRoot}/rdma`, steps = path.split("/").filter(Boolean);
   const ancestors = Array.from({ length: steps.length + 1 }, (_, depth) => `/${steps.slice(0, depth).join("/")}`);
   const all = ancestors.flatMap((cgroup) => limitsOf(mount, cgroup));
-  const byDevice = new Map<string, Limits[string]>();
+  const byDevice = new Map<string, CgroupLimits[string]>();
   for (const { device, ...limit } of all.sort((a, b) => (a.max - a.current) - (b.max - b.current))) {
     const kept = byDevice.get(device) ?? [];
     if (!kept.some(({ resource }) => resource === limit.resource)) byDevice.set(device, [...kept, limit]);
@@ -50,7 +50,7 @@ export function readProcesses(
   withCgroups: boolean,
   { proc, cgroupRoot } = { proc: "/proc", cgroupRoot: "/sys/fs/cgroup" },
 ): Map<number, ProcessInfo> {
-  const found = new Map<number, ProcessInfo>(), limits = new Map<string, Limits | undefined>();
+  const found = new Map<number, ProcessInfo>(), limits = new Map<string, CgroupLimits | undefined>();
   for (const pid of new Set(pids)) {
     const name = readTextNow(`${proc}/${pid}/comm`);
     if (name === undefined) continue;

@@ -1,15 +1,16 @@
 // Sends requests to the kernel and collects the replies. A device that hangs holds up only its own requests.
 import { decodeNetlink } from "../../protocol/core/netlink.ts";
-import { RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { encodeNetlink } from "../../protocol/nldev/encode.ts";
-import type { Packet, RecordingWriter } from "../recording/writer.ts";
 import { NLM_F_ACK, NLM_F_DUMP, NLM_F_REQUEST } from "../../protocol/schema/netlink.ts";
-import type { Refusal } from "../failures.ts";
+import { type NoAnswerReason, noAnswerRefusal, type Refusal } from "../failures.ts";
 import { questionOf, type Request } from "../questions.ts";
+import type { Packet, RecordingWriter } from "../recording/writer.ts";
+import { RESOURCE_SPECS } from "../resources.ts";
 import type { Stamp } from "../source.ts";
 import { type HostClock, TIMED_OUT, within } from "./clock.ts";
 import { NetlinkSocket } from "./socket.ts";
+import { ThreadSlots } from "./thread-slots.ts";
 
 export interface Response {
   replies: NldevAttributes[];
@@ -17,95 +18,144 @@ export interface Response {
   stamp: Stamp;
 }
 
-/** For each step of a request that only reads. Deleting a link can rightly take longer. */
-const PATIENCE_MILLISECONDS = 5000;
-const MOST_IDLE_SOCKETS = 4;
+type RequestSocket = Pick<NetlinkSocket, "send" | "receive" | "receiveNow" | "close" | "wasTruncated">;
+
+export interface RequestOptions {
+  openSocket?: () => RequestSocket;
+  /** For each step of a request that only reads. Deleting a link can rightly take longer. */
+  timeoutMs?: number;
+}
+
+/** Waits for a call on a thread, or gives up. */
+type Wait = <Value>(call: Promise<Value>) => Promise<Value | typeof TIMED_OUT>;
+
+const REQUEST_TIMEOUT_MS = 5000;
+const MAX_IDLE_SOCKETS = 4;
+/** Of Deno's 32 threads for blocking calls. The others are for files, events and requests that name no device. */
+const MAX_BUSY_DEVICES = 20;
+/**
+ * When a row does not fit in a datagram, the kernel sends datagrams without rows for ever. A sound dump can have a few:
+ * a socket's first datagram is small, and so are those that are made when memory is short.
+ */
+const MAX_EMPTY_DATAGRAMS = 8;
 const IS_BIG_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 0;
 
-function hangs(name: string | undefined): RdmamonError {
-  return new RdmamonError("timeout", `${name ?? "The kernel"} does not answer. Look in dmesg for a firmware fault.`);
+/** Tells whether a reply to this request carries the dump forward. */
+function progressTest(request: Request): (reply: NldevAttributes) => boolean {
+  const question = questionOf(request);
+  if (question.topic !== "resources") return () => true;
+  const { table } = RESOURCE_SPECS[question.kind];
+  return (reply) => (reply[table]?.length ?? 0) > 0;
 }
 
 export class Requests {
   readonly #clock: HostClock;
-  readonly #recorder: RecordingWriter | undefined;
-  readonly #idle: NetlinkSocket[] = [];
-  /** By device index: the last request in line, and whether one is stuck in the driver. */
-  readonly #lines = new Map<number | undefined, Promise<unknown>>();
-  readonly #hanging = new Set<number | undefined>();
+  readonly #recording: RecordingWriter | undefined;
+  readonly #openSocket: () => RequestSocket;
+  readonly #timeoutMs: number;
+  readonly #idle: RequestSocket[] = [];
+  readonly #slots = new ThreadSlots(MAX_BUSY_DEVICES);
+  /** By device index, the last request in its queue. */
+  readonly #queues = new Map<number | undefined, Promise<unknown>>();
+  /** The indexes of the devices that have a call stuck in the driver. */
+  readonly #hung = new Set<number | undefined>();
   #seq = 0;
   #isClosed = false;
 
-  constructor(clock: HostClock, recorder: RecordingWriter | undefined) {
+  constructor(clock: HostClock, recording: RecordingWriter | undefined, options: RequestOptions = {}) {
     this.#clock = clock;
-    this.#recorder = recorder;
+    this.#recording = recording;
+    this.#openSocket = options.openSocket ?? (() => new NetlinkSocket());
+    this.#timeoutMs = options.timeoutMs ?? REQUEST_TIMEOUT_MS;
   }
 
   /** A device gets one request at a time, so that one that hangs holds one thread. */
-  send(request: Request, deviceName?: string): Promise<Response> {
-    const index = request.attributes.dev_index, run = (): Promise<Response> => this.#run(request, deviceName);
-    const response = this.#lines.get(index)?.then(run) ?? run();
-    const done: Promise<unknown> = response.catch(() => {})
-      .then(() => this.#lines.get(index) === done && this.#lines.delete(index));
-    this.#lines.set(index, done);
+  send(request: Request): Promise<Response> {
+    const index = request.attributes.dev_index;
+    const run = (): Promise<Response> => this.#run(request);
+    const response = this.#queues.get(index)?.then(run) ?? run();
+    const done: Promise<void> = Promise.allSettled([response]).then(() => {
+      if (this.#queues.get(index) === done) this.#queues.delete(index);
+    });
+    this.#queues.set(index, done);
     return response;
   }
 
-  async #run(request: Request, deviceName: string | undefined): Promise<Response> {
-    const index = request.attributes.dev_index, isChange = questionOf(request).topic === "change";
-    if (this.#hanging.has(index)) throw hangs(deviceName);
-    const seq = this.#seq = this.#seq % 0xffff_ffff + 1;
-    const flags = NLM_F_REQUEST | NLM_F_ACK | (request.isDump ? NLM_F_DUMP : 0);
-    const message = encodeNetlink({ ...request, flags, seq, big_endian: IS_BIG_ENDIAN }) as Uint8Array<ArrayBuffer>;
-    const socket = this.#idle.pop() ?? new NetlinkSocket();
+  async #run(request: Request): Promise<Response> {
+    const index = request.attributes.dev_index;
+    if (this.#hung.has(index)) return this.#giveUp(request, "timeout");
+    const slot = index === undefined ? undefined : await this.#slots.take();
+    if (slot === "exhausted") return this.#giveUp(request, "no_thread");
+    const isChange = questionOf(request).topic === "change";
     let lastCall: Promise<unknown> = Promise.resolve();
-    const inTime = async <Value>(call: Promise<Value>): Promise<Value> => {
+    const wait: Wait = (call) => {
       lastCall = call;
-      const value = isChange ? await call : await within(PATIENCE_MILLISECONDS, call);
-      if (value !== TIMED_OUT) return value as Value;
-      this.#hanging.add(index);
-      throw hangs(deviceName);
+      return isChange ? call : within(this.#timeoutMs, call);
     };
+    let socket: RequestSocket | undefined;
+    let outcome: Response | NoAnswerReason | undefined;
     try {
-      const response = await this.#exchange(socket, message, request.isDump ?? false, inTime);
-      if (this.#isClosed || this.#idle.length >= MOST_IDLE_SOCKETS) socket.close();
-      else this.#idle.push(socket);
-      return response;
-    } catch (error) {
-      // The rest of the answer may still come, so this socket is of no more use.
-      lastCall.catch(() => {}).then(() => {
-        socket.close();
-        this.#hanging.delete(index);
-      });
-      throw error;
+      socket = this.#idle.pop() ?? this.#openSocket();
+      outcome = await this.#exchange(socket, request, wait);
+      return typeof outcome === "string" ? this.#giveUp(request, outcome) : outcome;
+    } finally {
+      const finish = (): void => {
+        // After a failure the rest of the answer may still come, so the socket is of no more use.
+        const isReusable = typeof outcome === "object" && !this.#isClosed && this.#idle.length < MAX_IDLE_SOCKETS;
+        if (isReusable) this.#idle.push(socket!);
+        else socket?.close();
+        this.#hung.delete(index);
+        slot?.release();
+      };
+      if (outcome === "timeout") {
+        this.#hung.add(index);
+        slot?.markHung();
+        lastCall.then(finish, finish);
+      } else {
+        finish();
+      }
     }
   }
 
-  async #exchange(
-    socket: NetlinkSocket,
-    message: Uint8Array<ArrayBuffer>,
-    isDump: boolean,
-    inTime: <Value>(call: Promise<Value>) => Promise<Value>,
-  ): Promise<Response> {
-    const packets: Packet[] = [{ stamp: this.#clock.now(), bytes: message }], replies: NldevAttributes[] = [];
-    await inTime(socket.send(message));
-    for (let answered: Stamp | undefined;;) {
+  #giveUp(request: Request, reason: NoAnswerReason): Response {
+    const stamp = this.#clock.now();
+    this.#recording?.unanswered(stamp, request, reason);
+    return { replies: [], refusal: noAnswerRefusal(reason), stamp };
+  }
+
+  async #exchange(socket: RequestSocket, request: Request, wait: Wait): Promise<Response | NoAnswerReason> {
+    const { isDump = false } = request;
+    const seq = this.#seq = this.#seq % 0xffff_ffff + 1;
+    const flags = NLM_F_REQUEST | NLM_F_ACK | (isDump ? NLM_F_DUMP : 0);
+    const message = encodeNetlink({ ...request, flags, seq, big_endian: IS_BIG_ENDIAN }) as Uint8Array<ArrayBuffer>;
+    const packets: Packet[] = [{ stamp: this.#clock.now(), bytes: message }];
+    const replies: NldevAttributes[] = [];
+    const isProgress = progressTest(request);
+    let answeredAt: Stamp | undefined;
+    let emptyDatagrams = 0;
+    if (await wait(socket.send(message)) === TIMED_OUT) return "timeout";
+    while (emptyDatagrams++ < MAX_EMPTY_DATAGRAMS) {
       // All of a single answer is there when `send` returns.
       const waiting = isDump ? undefined : socket.receiveNow();
-      const datagram = waiting instanceof Uint8Array ? waiting : await inTime(socket.receive());
+      const datagram = waiting instanceof Uint8Array ? waiting : await wait(socket.receive());
+      if (datagram === TIMED_OUT) return "timeout";
+      if (socket.wasTruncated) return "truncated";
       const stamp = this.#clock.now();
-      if (this.#recorder) packets.push({ stamp, bytes: datagram.slice() });
-      for (const reply of decodeNetlink(datagram)) {
+      const own = decodeNetlink(datagram).filter((reply) => reply.seq === seq);
+      if (this.#recording && own.length > 0) packets.push({ stamp, bytes: datagram.slice() });
+      for (const reply of own) {
         if (reply.protocol !== "nldev") continue;
         if (reply.command === "DONE" || reply.command === "ERROR") {
-          this.#recorder?.exchange(packets, isDump);
+          this.#recording?.exchange(packets, isDump);
           const refusal = reply.errno ? { errno: reply.errno, message: reply.extended_ack?.message } : undefined;
-          return { replies, refusal, stamp: answered ?? stamp };
+          return { replies, refusal, stamp: answeredAt ?? stamp };
         }
         replies.push(reply.attributes);
-        if (!isDump) answered = stamp;
+        if (isProgress(reply.attributes)) emptyDatagrams = 0;
+        if (!isDump) answeredAt = stamp;
       }
     }
+    return "endless";
   }
 
   close(): void {

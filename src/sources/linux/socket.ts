@@ -3,8 +3,16 @@ import { ERRNO, NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
 import { errnoName, HOW_TO_GET_A_DEVICE } from "../failures.ts";
 import { type Libc, libc } from "./libc.ts";
 
-const AF_NETLINK = 16, SOCK_RAW = 3, CLOEXEC = 0x80000, MSG_DONTWAIT = 0x40, POLLIN = 1;
-const SOL_NETLINK = 270, NETLINK_ADD_MEMBERSHIP = 1, NETLINK_EXT_ACK = 11;
+const AF_NETLINK = 16;
+const SOCK_RAW = 3;
+const CLOEXEC = 0x80000;
+/** Makes `recv` return the datagram's full size, also where the buffer is smaller. */
+const MSG_TRUNC = 0x20;
+const MSG_DONTWAIT = 0x40;
+const POLLIN = 1;
+const SOL_NETLINK = 270;
+const NETLINK_ADD_MEMBERSHIP = 1;
+const NETLINK_EXT_ACK = 11;
 /** A dump walks its resources from the start for each datagram, and makes none larger than this. */
 const DATAGRAM_BYTES = 32 * 1024;
 
@@ -24,6 +32,8 @@ function cannotOpen(errno: number): RdmamonError {
 
 /** A NETLINK_RDMA socket. What it receives is valid until it receives again. */
 export class NetlinkSocket {
+  /** Whether the last datagram was larger than the buffer, and so lacks its end. */
+  wasTruncated = false;
   readonly #libc: Libc = libc();
   readonly #descriptor: number;
   readonly #buffer = new Uint8Array(DATAGRAM_BYTES);
@@ -57,8 +67,8 @@ export class NetlinkSocket {
   /** Waits for a datagram. Taking one of a dump makes the kernel build the next. */
   async receive(): Promise<Uint8Array> {
     for (;;) {
-      const size = await this.#libc.recvOnThread(this.#descriptor, this.#buffer, BigInt(DATAGRAM_BYTES), 0);
-      const received = size >= 0 ? this.#buffer.subarray(0, Number(size)) : this.receiveNow();
+      const size = await this.#libc.recvOnThread(this.#descriptor, this.#buffer, BigInt(DATAGRAM_BYTES), MSG_TRUNC);
+      const received = size >= 0 ? this.#datagram(size) : this.receiveNow();
       if (received === "overflow") throw failure("read from", ERRNO.ENOBUFS);
       if (received) return received;
     }
@@ -66,11 +76,16 @@ export class NetlinkSocket {
 
   /** A datagram that is waiting, or `overflow` once after the kernel has dropped some. */
   receiveNow(): Uint8Array | "overflow" | undefined {
-    const size = this.#libc.recv(this.#descriptor, this.#buffer, BigInt(DATAGRAM_BYTES), MSG_DONTWAIT);
-    if (size >= 0) return this.#buffer.subarray(0, Number(size));
+    const size = this.#libc.recv(this.#descriptor, this.#buffer, BigInt(DATAGRAM_BYTES), MSG_DONTWAIT | MSG_TRUNC);
+    if (size >= 0) return this.#datagram(size);
     const errno = this.#libc.errno();
     if (errno === ERRNO.ENOBUFS) return "overflow";
     if (errno !== ERRNO.EAGAIN && errno !== ERRNO.EINTR) throw failure("read from", errno);
+  }
+
+  #datagram(size: bigint): Uint8Array {
+    this.wasTruncated = size > DATAGRAM_BYTES;
+    return this.#buffer.subarray(0, Number(size));
   }
 
   /** After `join`: returns when there may be something to receive, or after `wake`. */

@@ -1,5 +1,7 @@
 // What a recording holds beside netlink. docs/captures.md describes it; it is kept for good.
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
+import { NO_ANSWER_REASONS, type NoAnswerReason } from "../failures.ts";
+import type { Request } from "../questions.ts";
 import type { HostInfo, ProcessInfo, SysfsFiles, SysfsPart } from "../source.ts";
 
 export interface ProcessNote {
@@ -33,6 +35,10 @@ export interface Note {
   sysfs?: SysfsNote;
   /** An event that no kernel message stands for. */
   event?: { kind: "overflow" | "inferred"; attributes: NldevAttributes };
+  /** A request that was given up. Neither it nor a part of its answer is in the recording. */
+  unanswered?: { command: Request["command"]; attributes: NldevAttributes; dump: boolean; reason: NoAnswerReason };
+  /** From here on, the devices that exist but were not chosen for recording. */
+  left_out?: { name: string; index?: number }[];
   /** Ends a sample that began this many milliseconds ago. */
   sample?: number;
 }
@@ -82,6 +88,13 @@ const MEMBERS: Readonly<Record<keyof Note, Check>> = {
       ndev_name: text,
     }),
   }),
+  unanswered: shape({
+    command: isText,
+    attributes: shape({ dev_index: number, port_index: number, driver_details: number, stat_res: text }),
+    dump: (dump) => typeof dump === "boolean",
+    reason: (reason) => NO_ANSWER_REASONS.includes(reason as NoAnswerReason),
+  }),
+  left_out: listOf(shape({ name: isText, index: number })),
   sample: isNumber,
 };
 

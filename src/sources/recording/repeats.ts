@@ -1,10 +1,12 @@
 import type { Packet } from "./writer.ts";
 
-const HEADER_BYTES = 16, SEQ_AT = 8, ERROR_TYPE = 2;
+const HEADER_BYTES = 16;
+const SEQ_AT = 8;
+const ERROR_TYPE = 2;
 /** Where an acknowledgement repeats the request's header. */
 const ECHO_AT = HEADER_BYTES + 4;
 /** Bounds what is kept for devices that have gone. A reader keeps more. */
-const MOST_KEPT = 16_384;
+const MAX_REMEMBERED = 16_384;
 
 /** A copy of a datagram in this host's byte order, with every sequence number and socket address zeroed. */
 function withoutAddresses(datagram: Uint8Array): Uint32Array {
@@ -32,7 +34,7 @@ export class Repeats {
     const [request, ...answer] = packets.map(({ bytes }) => withoutAddresses(bytes));
     const key = request.join(), old = this.#written.get(key);
     if (old && areEqual(old.answer, answer)) return old.seq;
-    if (this.#written.size >= MOST_KEPT) this.clear();
+    if (this.#written.size >= MAX_REMEMBERED) this.clear();
     this.#written.set(key, { seq: new Uint32Array(packets[0].bytes.slice(SEQ_AT, SEQ_AT + 4).buffer)[0], answer });
   }
 

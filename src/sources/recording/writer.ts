@@ -1,5 +1,7 @@
 // Writes what a live source reads, so that a replay gives the same answers.
 import { concat } from "../../capture/chunks.ts";
+import type { NoAnswerReason } from "../failures.ts";
+import type { Request } from "../questions.ts";
 import type { HostInfo, ProcessInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
 import type { Note, ProcessNote, SysfsNote } from "./notes.ts";
 import {
@@ -21,9 +23,9 @@ export interface Packet {
 export type Sink = (blocks: Uint8Array) => void;
 
 /** A replay may forget a process that nobody has asked about for this long. */
-const PROCESS_LIFE_MILLISECONDS = 600_000;
+const PROCESS_LIFETIME_MS = 600_000;
 /** Wireshark refuses a packet over 256 KiB. */
-const LONGEST_NOTE = 60_000;
+const MAX_NOTE_BYTES = 60_000;
 
 function toMicrosecond(milliseconds: number): number {
   return Math.round(milliseconds * 1000) / 1000;
@@ -75,6 +77,10 @@ export class RecordingWriter {
     this.#write(blocks);
   }
 
+  unanswered(stamp: Stamp, { command, attributes, isDump = false }: Request, reason: NoAnswerReason): void {
+    this.note(stamp, { unanswered: { command, attributes, dump: isDump, reason } });
+  }
+
   kernelEvent({ stamp, bytes }: Packet): void {
     this.#write([...this.#pendingRepeats(), ...this.#step(stamp), netlinkPacket(stamp.time, false, bytes)]);
   }
@@ -108,19 +114,20 @@ export class RecordingWriter {
       this.#processes.set(pid, { note, askedAt: stamp.clock });
     }
     for (const [pid, { askedAt }] of this.#processes) {
-      if (stamp.clock - askedAt > PROCESS_LIFE_MILLISECONDS && this.#processes.delete(pid)) changes.push([pid, null]);
+      if (stamp.clock - askedAt > PROCESS_LIFETIME_MS && this.#processes.delete(pid)) changes.push([pid, null]);
     }
     let size = 0, from = 0;
     changes.forEach((change, i) => {
       size += JSON.stringify(change).length;
-      if (size < LONGEST_NOTE && i < changes.length - 1) return;
+      if (size < MAX_NOTE_BYTES && i < changes.length - 1) return;
       this.note(stamp, { processes: Object.fromEntries(changes.slice(from, i + 1)) });
       [size, from] = [0, i + 1];
     });
   }
 
   sysfsDevices(stamp: Stamp, names: string[]): void {
-    for (const name of this.#sysfs.keys()) if (!names.includes(name)) this.#sysfs.delete(name);
+    const present = new Set(names);
+    for (const name of this.#sysfs.keys()) if (!present.has(name)) this.#sysfs.delete(name);
     this.note(stamp, { sysfs_devices: names });
   }
 
