@@ -2,6 +2,8 @@ export interface Output {
   /** Returns once the data is written. Throws `ClosedPipe` when nobody reads any more. */
   write(data: string | Uint8Array): void;
   isTerminal(): boolean;
+  /** Only the real process has one. */
+  descriptor?: number;
 }
 
 /** The process around a command. Tests pass their own. */
@@ -11,7 +13,10 @@ export interface Io {
   /** Each chunk is valid until the next is asked for. */
   stdin(): AsyncIterable<Uint8Array>;
   env(name: string): string | undefined;
-  /** Aborts on Ctrl-C, SIGTERM or a hang-up. Once this has been called, they no longer end the process themselves. */
+  /**
+   * Aborts on Ctrl-C, SIGTERM or a hang-up. Once this has been called, they no longer end the process themselves.
+   * A hang-up that was ignored at the start, as under nohup, stays ignored.
+   */
   interruption(): AbortSignal;
 }
 

@@ -2,13 +2,15 @@ import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import process from "node:process";
 import { RdmamonError } from "../src/base/errors.ts";
+import { keepingIgnoredSignals } from "../src/sources/linux/child-signals.ts";
 import type { Io } from "./io.ts";
 import { errorCode } from "./runtime/files.ts";
 
 /** Runs the user's command on this terminal, and gives its exit code as a shell would. */
-export function runJob(io: Io, [program, ...args]: readonly string[]): Promise<number> {
+export function runJob(io: Io, command: readonly string[]): Promise<number> {
   // Ctrl-C and a hang-up reach the job from the terminal; this process outlives them to report.
   io.interruption();
+  const [program, ...args] = keepingIgnoredSignals(command);
   return new Promise((resolve, reject) => {
     const job = spawn(program, args, { stdio: "inherit" });
     const terminate = (): void => void job.kill("SIGTERM");

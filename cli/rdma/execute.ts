@@ -8,7 +8,7 @@ import { withSource } from "../source.ts";
 
 /** Loaded on demand, since node:fs takes long to load under Deno. */
 const withNamespace: Session["withNamespace"] = async (name, use) =>
-  (await import("./namespace.ts")).withNamespace(name, use);
+  (await import("../../src/sources/linux/namespace.ts")).withNamespace(name, use);
 
 export function openSession({ options }: Invocation, source: Source): Session {
   return { source, details: options.count("details"), raw: options.has("raw"), withNamespace, namesSeen: new Map() };

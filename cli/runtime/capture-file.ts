@@ -1,59 +1,34 @@
-// The file that a capture is written to.
-import { closeSync, fchmodSync, fstatSync, ftruncateSync, openSync, statSync, writeSync } from "node:fs";
+// Where a command's capture goes: a file, or with `-` standard output.
+import { type CaptureFile, createPlainFile } from "../../src/sources/linux/capture-file.ts";
+import type { CaptureTarget } from "../../src/sources/linux/capture-output.ts";
 import { usageError } from "../command.ts";
-import type { Io } from "../io.ts";
-import { fileError } from "./files.ts";
+import { ClosedPipe, type Io, type Output } from "../io.ts";
+import { errorCode } from "./files.ts";
 
-/** A capture can hold memory keys. */
-const OWNER_ONLY = 0o600;
+export type { CaptureFile };
 
-export interface CaptureFile {
-  /** Leaves a file as it was if they do not all fit, so that it still ends with a whole block. */
-  write(blocks: Uint8Array): void;
-  size(): number;
-  close(): void;
+function binaryOutput({ stdout }: Io): Output {
+  if (stdout.isTerminal()) throw usageError("A capture is not text. Name a file, or send standard output to one.");
+  return stdout;
 }
 
-function toStandardOutput({ stdout }: Io): CaptureFile {
-  if (stdout.isTerminal()) throw usageError("A capture is not text. Name a file, or send standard output to one.");
+/** Each write blocks until it is done. */
+export function createCaptureFile(io: Io, path: string, overwrite: boolean): CaptureFile {
+  if (path !== "-") return createPlainFile(path, overwrite);
+  const stdout = binaryOutput(io);
   return { write: (blocks) => stdout.write(blocks), size: () => 0, close: () => {} };
 }
 
-function open(path: string, overwrite: boolean): number {
+/** Runs `use`, which opens the target itself. If standard output's reader leaves, the command ends quietly. */
+export async function withCaptureTarget<Result>(
+  io: Io,
+  path: string,
+  overwrite: boolean,
+  use: (target: CaptureTarget) => Promise<Result>,
+): Promise<Result> {
   try {
-    // Writing to a named pipe or a device replaces nothing.
-    const old = statSync(path, { throwIfNoEntry: false }), isStream = old?.isFIFO() || old?.isCharacterDevice();
-    const descriptor = openSync(path, isStream ? "w" : overwrite ? "a" : "wx", OWNER_ONLY);
-    if (isStream || !overwrite) return descriptor;
-    try {
-      fchmodSync(descriptor, OWNER_ONLY);
-      ftruncateSync(descriptor, 0);
-    } catch (error) {
-      closeSync(descriptor);
-      throw error;
-    }
-    return descriptor;
+    return await use(path === "-" ? { stream: binaryOutput(io) } : { path, overwrite });
   } catch (error) {
-    throw fileError(`create ${path}`, error);
+    throw path === "-" && errorCode((error as Error).cause) === "EPIPE" ? new ClosedPipe() : error;
   }
-}
-
-/** `-` is standard output. */
-export function createCaptureFile(io: Io, path: string, overwrite: boolean): CaptureFile {
-  if (path === "-") return toStandardOutput(io);
-  const descriptor = open(path, overwrite);
-  let size = 0;
-  return {
-    write(blocks) {
-      try {
-        for (let written = 0; written < blocks.length;) written += writeSync(descriptor, blocks, written);
-        size += blocks.length;
-      } catch (error) {
-        if (fstatSync(descriptor).isFile()) ftruncateSync(descriptor, size);
-        throw fileError(`write ${path}`, error);
-      }
-    },
-    size: () => size,
-    close: () => closeSync(descriptor),
-  };
 }

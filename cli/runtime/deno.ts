@@ -1,26 +1,11 @@
 // Deno has node:fs and node:process too, but loading them takes longer than decoding a small capture.
+import { reopenIfNonBlocking } from "../../src/sources/linux/own-descriptors.ts";
 import type { Reader, Runtime } from "./runtime.ts";
 
 type Writer = { writeSync(bytes: Uint8Array): number };
 
-const O_NONBLOCK = 0o4000;
-
 function stream(descriptor: 1 | 2): typeof Deno.stdout {
   return descriptor === 1 ? Deno.stdout : Deno.stderr;
-}
-
-/**
- * When a non-blocking descriptor fills up, Deno throws without saying how much it wrote, so the write cannot be
- * resumed. Opening the pipe or terminal anew gives a descriptor that blocks.
- */
-function blockingWriter(descriptor: 1 | 2): Writer {
-  try {
-    const flags = /^flags:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/self/fdinfo/${descriptor}`))![1];
-    if (parseInt(flags, 8) & O_NONBLOCK) return Deno.openSync(`/proc/self/fd/${descriptor}`, { append: true });
-  } catch {
-    // Not Linux, or a socket. A write that would block then fails with its cause.
-  }
-  return stream(descriptor);
 }
 
 export function denoRuntime(): Runtime {
@@ -33,7 +18,8 @@ export function denoRuntime(): Runtime {
       if (Deno.build.os !== "windows" || signal === "SIGINT") Deno.addSignalListener(signal, handler);
     },
     isTerminal: (descriptor) => stream(descriptor).isTerminal(),
-    write: (descriptor, bytes) => (writers[descriptor] ??= blockingWriter(descriptor)).writeSync(bytes),
+    write: (descriptor, bytes) =>
+      (writers[descriptor] ??= reopenIfNonBlocking(descriptor) ?? stream(descriptor)).writeSync(bytes),
     kindOf(path): ReturnType<Runtime["kindOf"]> {
       const { isFile, isDirectory } = Deno.statSync(path);
       return isFile ? "file" : isDirectory ? "folder" : "stream";

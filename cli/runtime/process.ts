@@ -1,4 +1,5 @@
 // The `Io` of the real process.
+import { inheritedIgnoredSignals, noteIgnoredSignals } from "../../src/sources/linux/own-signals.ts";
 import { ClosedPipe, type Io, type Output } from "../io.ts";
 import { errorCode, fileError, readStandardInput } from "./files.ts";
 import { runtime } from "./runtime.ts";
@@ -20,6 +21,21 @@ function output(descriptor: 1 | 2): Output {
   return {
     write: (data) => writeAll(descriptor, typeof data === "string" ? encoder.encode(data) : data),
     isTerminal: () => runtime.isTerminal(descriptor),
+    descriptor,
+  };
+}
+
+/** Remarks have nowhere else to go, and a log that is closed or full must not fail the work that it is about. */
+function droppingFailures(stream: Output): Output {
+  return {
+    ...stream,
+    write(data): void {
+      try {
+        stream.write(data);
+      } catch {
+        // The exit code still tells how the command went.
+      }
+    },
   };
 }
 
@@ -27,14 +43,19 @@ let interruption: AbortController | undefined;
 
 function watchSignals(): AbortController {
   const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  noteIgnoredSignals(runtime.isTerminal(1) || runtime.isTerminal(2));
+  const ignoresHangUp = inheritedIgnoredSignals().includes("SIGHUP");
   // The handlers stay, since `deno task` delivers each Ctrl-C twice.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) runtime.onSignal(signal, () => controller.abort());
+  runtime.onSignal("SIGINT", abort);
+  runtime.onSignal("SIGTERM", abort);
+  runtime.onSignal("SIGHUP", ignoresHangUp ? () => {} : abort);
   return controller;
 }
 
 export const processIo: Io = {
   stdout: output(1),
-  stderr: output(2),
+  stderr: droppingFailures(output(2)),
   stdin: readStandardInput,
   env: runtime.env,
   interruption: () => (interruption ??= watchSignals()).signal,

@@ -1,7 +1,8 @@
 // Takes over the real terminal for a full-screen view, and gives it back whatever happens.
-import { openSync, readFileSync } from "node:fs";
+import { openSync } from "node:fs";
 import process from "node:process";
 import { isatty, ReadStream } from "node:tty";
+import { isShellJob } from "../../src/sources/linux/job-control.ts";
 import type { Output } from "../io.ts";
 
 // The other screen, no cursor and no wrapping of long lines; and the reverse.
@@ -25,17 +26,6 @@ function openKeyboard(): ReadStream | undefined {
 }
 
 const HAS_JOB_CONTROL = process.platform !== "win32";
-
-/** Whether a shell made this process group, and so can continue it. False where /proc does not tell. */
-function isShellJob(): boolean {
-  try {
-    const stat = readFileSync("/proc/self/stat", "utf8");
-    const [_state, _parent, group, session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return group !== session;
-  } catch {
-    return false;
-  }
-}
 
 export class Terminal {
   readonly #output: Output;

@@ -9,11 +9,19 @@ const RECORD: CommandSpec = {
     "A flight recorder of devices, ports, counters and events, and at a slower pace of resources, their processes " +
     "and GIDs. Every command that only reads answers from it with --from FILE, and Wireshark opens it.",
     "With --max-size, FILE is the newest part, and incident.1.pcapng the one before incident.pcapng. Each part " +
-    "stands alone. Only the owner can read them, since they can hold memory keys.",
+    "stands alone, and a restart carries the rotation on. Only the owner can read them, since they can hold " +
+    "memory keys.",
   ],
   options: [
     { name: "interval", value: "SECONDS", help: "The time between samples (default: 1)" },
     { name: "resource-interval", value: "SECONDS", help: "The time between dumps of the resources (default: 10)" },
+    {
+      name: "resource-budget",
+      value: "PERCENT",
+      help: "Space out slow dumps so that they take at most this share of the time (default: 10)",
+    },
+    { name: "device", value: "NAMES", help: "Only these devices, separated by commas; * matches anything" },
+    { name: "exclude", value: "NAMES", help: "Read nothing of these devices" },
     { name: "duration", value: "TIME", help: "Stop after this long, such as 90s or 8h" },
     { name: "max-size", value: "SIZE", help: "Start a new file after this much, such as 100MB" },
     { name: "max-files", value: "N", help: "With --max-size: keep only the newest N files (default: all)" },

@@ -1,12 +1,31 @@
-// Reads all that any command could ask, so that a recorder behind the source saves it.
+// Reads all that any command could ask, so that the recording behind the source saves it.
 import { hasCode } from "../../base/errors.ts";
 import { RESOURCE_KINDS } from "../resources.ts";
 import type { Device, Source } from "../source.ts";
+import type { Note } from "./notes.ts";
 
 /** A port has up to 1,024 files of GIDs. */
-const GID_MILLISECONDS = 60_000;
+const GID_INTERVAL_MS = 30_000;
 
-/** What fails is recorded as failing, and must not stop the rest. */
+export interface SurveyOptions {
+  /** The seconds between dumps of the resources, at the least. */
+  resourceInterval: number;
+  /** The largest share of the time that dumps may take, from 0 to 1. Slow ones are spaced out to keep to it. */
+  resourceBudget?: number;
+  /** Which devices to read. Nothing is read of the others. */
+  wants?(name: string, index: number | undefined): boolean;
+  /** Saves a note, for what no reading shows. */
+  note?(note: Note): void;
+}
+
+/** A device as netlink and sysfs show it. One of them may be missing. */
+interface SurveyedDevice {
+  name: string;
+  netlink?: Device;
+  inSysfs: boolean;
+}
+
+/** The failure is in the recording, for a replay to report. Here it must not stop the other readings. */
 async function attempt<Value>(reading: Promise<Value>): Promise<Value | undefined> {
   try {
     return await reading;
@@ -15,17 +34,38 @@ async function attempt<Value>(reading: Promise<Value>): Promise<Value | undefine
   }
 }
 
-async function readPorts(source: Source, device: Device): Promise<void> {
-  for (const port of device.ports) {
-    await attempt(source.port(device, port));
-    await attempt(source.portCounters(device, port));
-  }
-  await attempt(source.resourceSummary(device));
+async function listDevices(source: Source): Promise<SurveyedDevice[]> {
+  const devices = await attempt(source.devices()) ?? [];
+  const names = new Set(await attempt(source.sysfsDevices()));
+  const listed = devices.map((netlink) => ({ name: netlink.name, netlink, inSysfs: names.delete(netlink.name) }));
+  return [...listed, ...[...names].map((name) => ({ name, inSysfs: true }))];
 }
 
-async function readSysfs(source: Source, name: string): Promise<void> {
-  await attempt(source.sysfs(name, "info"));
-  await attempt(source.sysfs(name, "counters"));
+/** Changes when a device is renamed or added again. */
+function identityOf({ name, netlink, inSysfs }: SurveyedDevice): string {
+  return `${netlink?.index} ${inSysfs} ${name}`;
+}
+
+/** Returns the ports whose counters netlink gave. */
+async function readPorts(source: Source, device: Device): Promise<number[]> {
+  const answered: number[] = [];
+  for (const port of device.ports) {
+    await attempt(source.port(device, port));
+    const counters = await attempt(source.portCounters(device, port));
+    if (counters?.value.length) answered.push(port);
+  }
+  await attempt(source.resourceSummary(device));
+  await attempt(source.resourceSummary(device, true));
+  return answered;
+}
+
+async function readCounters(source: Source, { name, netlink, inSysfs }: SurveyedDevice): Promise<void> {
+  // Asked side by side, so that a device that hangs in netlink has its state read without delay.
+  const [skipHwCountersOf] = await Promise.all([
+    netlink ? readPorts(source, netlink) : [],
+    inSysfs ? attempt(source.sysfs(name, "info")) : undefined,
+  ]);
+  if (inSysfs) await attempt(source.sysfs(name, "counters", { skipHwCountersOf }));
 }
 
 /** Adds the owners to `pids`. */
@@ -34,56 +74,89 @@ async function readResources(source: Source, device: Device, pids: Set<number>):
     await attempt(source.counterStatus(device, port));
     await attempt(source.counterMode(device, port));
   }
-  await attempt(source.resourceSummary(device, true));
   for (const kind of RESOURCE_KINDS) {
     const rows = await attempt(source.resources(kind, device, { driverDetails: kind === "qp" }));
     for (const { res_pid } of rows?.value ?? []) if (res_pid !== undefined) pids.add(res_pid);
   }
 }
 
-async function readDetails(source: Source, devices: readonly Device[]): Promise<void> {
+async function readDetails(source: Source, devices: readonly SurveyedDevice[]): Promise<void> {
   const pids = new Set<number>();
   await attempt(source.system());
-  await Promise.all(devices.map((device) => readResources(source, device, pids)));
+  await Promise.all(devices.map(({ netlink }) => netlink && readResources(source, netlink, pids)));
   const threads = await source.processes(pids, true);
   await source.processes([...threads.values()].flatMap(({ tgid }) => tgid ?? []), true);
 }
 
+/** The parts of sysfs that have many files and rarely change. */
+async function readTables(source: Source, devices: readonly SurveyedDevice[]): Promise<void> {
+  for (const { name } of devices.filter(({ inSysfs }) => inSysfs)) {
+    await attempt(source.sysfs(name, "gids"));
+  }
+}
+
 export class Survey {
   readonly #source: Source;
-  readonly #detailMilliseconds: number;
+  readonly #options: SurveyOptions;
   #detailsDue = -Infinity;
   #gidsDue = -Infinity;
-  #lastDevices = "";
+  #known = new Set<string>();
+  /** The devices whose GIDs the last sample did not read. */
+  #withOldTables: readonly SurveyedDevice[] = [];
+  #lastLeftOut = "[]";
 
-  /** Resources and their owners are read every `detailSeconds`, and when the devices change. */
-  constructor(source: Source, detailSeconds: number) {
+  constructor(source: Source, options: SurveyOptions) {
     this.#source = source;
-    this.#detailMilliseconds = detailSeconds * 1000;
+    this.#options = options;
   }
 
   /** Makes the next sample a full one. */
   restart(): void {
     this.#detailsDue = this.#gidsDue = -Infinity;
+    this.#lastLeftOut = "[]";
   }
 
-  /** `seconds` is the time between samples. */
+  /** `seconds` is the time between samples. A device that is new or renamed is read in full. */
   async sample(seconds: number): Promise<void> {
-    const source = this.#source, { clock } = source.now();
+    const source = this.#source;
+    const { clock } = source.now();
     await source.takeEvents();
-    const devices = await attempt(source.devices()) ?? [], names = await attempt(source.sysfsDevices()) ?? [];
-    await Promise.all([
-      ...devices.map((device) => readPorts(source, device)),
-      ...names.map((name) => readSysfs(source, name)),
-    ]);
-    const present = JSON.stringify([devices.map(({ index }) => index), names]);
-    if (present !== this.#lastDevices) this.restart();
-    this.#lastDevices = present;
-    if (clock + seconds * 500 < this.#detailsDue) return;
-    this.#detailsDue = clock + this.#detailMilliseconds;
-    await readDetails(source, devices);
-    if (clock < this.#gidsDue) return;
-    this.#gidsDue = clock + GID_MILLISECONDS;
-    for (const name of names) await attempt(source.sysfs(name, "gids"));
+    const devices = this.#choose(await listDevices(source));
+    await Promise.all(devices.map((device) => readCounters(source, device)));
+    const newDevices = devices.filter((device) => !this.#known.has(identityOf(device)));
+    this.#known = new Set(devices.map(identityOf));
+
+    // The sample that is nearest to the due time does the work.
+    const areDetailsDue = clock + seconds * 1000 / 2 >= this.#detailsDue;
+    if (areDetailsDue) await this.#readAllDetails(devices, clock);
+    else if (newDevices.length > 0) await readDetails(source, newDevices);
+
+    const areGidsDue = areDetailsDue && clock >= this.#gidsDue;
+    if (areGidsDue) this.#gidsDue = clock + GID_INTERVAL_MS;
+    await readTables(source, areGidsDue ? devices : newDevices);
+    this.#withOldTables = areGidsDue ? [] : devices;
+  }
+
+  /** Reads the GIDs once more, so that even a short recording shows one that has moved. */
+  finish(): Promise<void> {
+    return readTables(this.#source, this.#withOldTables);
+  }
+
+  #choose(devices: readonly SurveyedDevice[]): SurveyedDevice[] {
+    const { wants = () => true, note } = this.#options;
+    const chosen = new Set(devices.filter(({ name, netlink }) => wants(name, netlink?.index)));
+    const leftOut = devices.filter((device) => !chosen.has(device))
+      .map(({ name, netlink }) => ({ name, index: netlink?.index }));
+    if (JSON.stringify(leftOut) !== this.#lastLeftOut) note?.({ left_out: leftOut });
+    this.#lastLeftOut = JSON.stringify(leftOut);
+    return [...chosen];
+  }
+
+  async #readAllDetails(devices: readonly SurveyedDevice[], sampleStart: number): Promise<void> {
+    const { resourceInterval, resourceBudget = 1 } = this.#options;
+    const began = this.#source.now().clock;
+    await readDetails(this.#source, devices);
+    const took = this.#source.now().clock - began;
+    this.#detailsDue = sampleStart + Math.max(resourceInterval * 1000, took / resourceBudget);
   }
 }

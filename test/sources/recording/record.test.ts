@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { Options } from "../../../cli/command.ts";
@@ -67,7 +67,45 @@ test("rotation keeps the newest files, and each stands alone", async ({ sysfs, f
   assert.equal(names, ["a.1.pcapng", "a.2.pcapng", "a.pcapng"]);
   const { stdout } = await cli(["info", "--sysfs", sysfs]);
   for (const name of names) assert.is(await infoFrom(`${folder}/${name}`), stdout);
-  assert.match((await cli(["record", `${folder}/a.pcapng`, ...options])).stderr, /a\.1\.pcapng: it exists/);
+});
+
+test("a restart carries the rotation on, with or without --overwrite", async ({ sysfs, folder }) => {
+  const options = ["--sysfs", sysfs, "--max-size", "1MB", "--max-files", "3", "--duration", "0"];
+  const written = [];
+  for (const more of [[], [], ["--overwrite"], []]) {
+    assert.is((await cli(["record", `${folder}/a.pcapng`, ...options, ...more])).code, 0);
+    written.unshift(readFileSync(`${folder}/a.pcapng`));
+  }
+  assert.equal(readdirSync(folder).sort(), ["a.1.pcapng", "a.2.pcapng", "a.pcapng", "sys"]);
+  for (const age of [1, 2]) assert.ok(readFileSync(`${folder}/a.${age}.pcapng`).equals(written[age]));
+});
+
+test("a restart takes an empty file's place, but never a stranger's", async ({ sysfs, folder }) => {
+  const command = ["record", `${folder}/a.pcapng`, "--sysfs", sysfs, "--max-size", "1MB", "--duration", "0"];
+  for (const name of ["a.pcapng", "a.1.pcapng"]) {
+    writeFileSync(`${folder}/${name}`, "precious");
+    assert.match((await cli(command)).stderr, `${name}: it exists`);
+    assert.is(readFileSync(`${folder}/${name}`, "utf8"), "precious");
+    rmSync(`${folder}/${name}`);
+  }
+  writeFileSync(`${folder}/a.pcapng`, "");
+  assert.is((await cli(command)).code, 0);
+  assert.equal(readdirSync(folder).sort(), ["a.pcapng", "sys"]);
+});
+
+test("--device and --exclude keep the other devices' files out", async ({ sysfs, device, folder }) => {
+  cpSync(device, `${device}-other`, { recursive: true });
+  writeFileSync(`${device}-other/fw_ver`, "unwanted firmware");
+  const command = ["record", "-", "--sysfs", sysfs, "--duration", "0"];
+  assert.match((await cli(command)).stdout, "unwanted firmware");
+  for (const choice of [["--device", "rxe0"], ["--exclude", "*-other"]]) {
+    const { stdout } = await cli([...command, ...choice]);
+    assert.match(stdout, "link_downed");
+    assert.not.match(stdout, "unwanted firmware");
+  }
+  const { stderr } = await cli(["record", `${folder}/a`, "--sysfs", sysfs, "--device", "rxe9"]);
+  assert.match(stderr, 'There is no device "rxe9"');
+  assert.equal(readdirSync(folder), ["sys"]);
 });
 
 test("a full disk is named", async ({ sysfs }) => {
@@ -78,7 +116,7 @@ test("a full disk is named", async ({ sysfs }) => {
 
 test("wrong options are refused before a file is made", async ({ sysfs, folder }) => {
   const cases = [
-    [["--interval", "0"], "10ms or more"],
+    [["--interval", "0"], "at least 1ms"],
     [["--max-size", "big"], "is not a size"],
     [["--max-files", "3"], "needs --max-size"],
     [["--duration", "soon"], "is not a duration"],

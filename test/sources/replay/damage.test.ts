@@ -29,7 +29,7 @@ async function askAll(bytes) {
     },
   });
   let samples = 0;
-  do await new Survey(tolerant, 0).sample(0); while (++samples < 1000 && await replay.advance(0));
+  do await new Survey(tolerant, { resourceInterval: 0 }).sample(0); while (++samples < 1000 && await replay.advance(0));
   return samples;
 }
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from "node:fs";
-import { RdmamonError } from "../../src/base/errors.ts";
-import { errorCode, fileError } from "../runtime/files.ts";
+import { RdmamonError } from "../../base/errors.ts";
+import { errorCode, fileError } from "./file-error.ts";
 
 function openNamespace(name: string): number {
   const paths = name.includes("/") ? [name] : [`/run/netns/${name}`];

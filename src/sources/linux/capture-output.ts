@@ -1,0 +1,43 @@
+// Opens the place that `record` or `trace` writes to.
+import { statSync } from "node:fs";
+import { RdmamonError } from "../../base/errors.ts";
+import { type CaptureFile, createPlainFile } from "./capture-file.ts";
+import { pathOfDescriptor } from "./own-descriptors.ts";
+import { PipeFile } from "./pipe-file.ts";
+
+/** A stream that is already open, such as standard output. */
+export interface OpenStream {
+  write(blocks: Uint8Array): void;
+  descriptor?: number;
+}
+
+export type CaptureTarget = { path: string; overwrite: boolean } | { stream: OpenStream };
+
+function isPipe(path: string): boolean {
+  try {
+    return statSync(path).isFIFO();
+  } catch {
+    // Creating the file gives the reason.
+    return false;
+  }
+}
+
+function reopenPipe(descriptor: number | undefined): PipeFile | undefined {
+  if (descriptor === undefined || !isPipe(pathOfDescriptor(descriptor))) return undefined;
+  try {
+    const pipe = new PipeFile(pathOfDescriptor(descriptor));
+    return pipe.hasReader ? pipe : undefined;
+  } catch (error) {
+    // Another user's pipe cannot be opened again, but the stream itself still works.
+    if (!(error instanceof RdmamonError)) throw error;
+  }
+}
+
+/** The caller must `drain` the result between writes and before closing it. */
+export function openCaptureOutput(target: CaptureTarget): CaptureFile {
+  if ("path" in target) {
+    return isPipe(target.path) ? new PipeFile(target.path) : createPlainFile(target.path, target.overwrite);
+  }
+  const { stream } = target;
+  return reopenPipe(stream.descriptor) ?? { write: (blocks) => stream.write(blocks), size: () => 0, close: () => {} };
+}
