@@ -8,6 +8,7 @@ import { putMadTotals, resetMads } from "./mad/message";
 import { inputStart, outputStart } from "./memory";
 import { dissectNetlink, resetNetlink } from "./netlink/datagram";
 import { encodeFailedStep, encodeMessage } from "./netlink/encode";
+import { nameGenericFamily } from "./netlink/generic";
 import { prepareRuns } from "./netlink/runs";
 import { clearOutput, outputLength } from "./output/buffer";
 import { Escaping, writeEscaped } from "./output/strings";
@@ -102,6 +103,11 @@ export function decode_netlink(family: u32, size: usize): i32 {
   packet.frame++;
   dissectNetlink(family, inputStart(), size);
   return Status.Finished;
+}
+
+/** Gives a family of generic netlink the name at the input, for datagrams that come without nlctrl's reply. */
+export function name_generic_family(id: u32, size: usize): void {
+  nameGenericFamily(id, inputStart(), size);
 }
 
 /** Decodes one packet, without a container, as the next frame. */

@@ -7,7 +7,7 @@ import { inRoot, writeGenerated } from "./files.ts";
 import { generateAbi } from "./generators/abi.ts";
 import { generateLayouts } from "./generators/layouts.ts";
 import { generateMad } from "./generators/mad.ts";
-import { generateNldev } from "./generators/nldev.ts";
+import { generateNetlink } from "./generators/netlink.ts";
 import { generatePacket } from "./generators/packet.ts";
 
 const WASM = "dist/rdmamon.wasm";
@@ -15,7 +15,7 @@ const WASM = "dist/rdmamon.wasm";
 /** Each returns the text of the files that it makes, by path. */
 const GENERATORS: readonly (() => Record<string, string>)[] = [
   generateAbi,
-  generateNldev,
+  generateNetlink,
   () => generateLayouts(COMPILED_LAYOUTS),
   generateMad,
   generatePacket,

@@ -1,29 +1,29 @@
-// Walks nldev's attributes. This path takes every case; runs.ts takes the common one faster.
+// Walks a list of attributes. This path takes every case; runs.ts takes the common one faster.
 import { stringLength } from "../bytes";
 import { Limit } from "../generated/abi";
 import {
   ATTRIBUTE_COUNT,
   AttributeType,
-  DESCRIPTOR_ENTRIES,
-  DESCRIPTOR_IS_HEX,
-  DESCRIPTOR_SCOPES,
+  BY_SIZE,
+  CASE_DESCRIPTORS,
+  CASE_SELECTORS,
+  CASE_TARGETS,
+  CASE_VALUES,
+  Trait,
 } from "../generated/netlink";
 import { enter, enterRow, fault, leave } from "../output/message";
-import { beginArray, beginObject, beginTable, endArray, endObject, endTable, span } from "../output/structure";
-import { putBytes, putText } from "../output/values";
-import { descriptorOf, integerSize, nameOf, typeOf, UNKNOWN } from "./descriptors";
-import { putDriverTable } from "./driver";
-import { putIntegerAttribute } from "./integers";
-import { newStamp, putPlainRows, putPlainRun, rows, stampsAt } from "./runs";
-import { isSocketAddress, putSocketAddress } from "./sockaddr";
+import { beginArray, endArray, span } from "../output/structure";
+import { descriptorOf, hasTrait, nameOf, typeOf, UNKNOWN } from "./descriptors";
+import { readUnsigned } from "./integers";
+import { fitsType } from "./leaves";
+import { spells, tableName } from "./names";
+import { putAttribute } from "./nests";
+import { newStamp, putPlainRun, stampsAt } from "./runs";
 import {
   attributeType,
   checkListEnd,
-  endOf,
-  host16,
   isAttribute,
   nextAttribute,
-  PADDING,
   payloadOf,
   payloadSize,
   putRawAttribute,
@@ -38,116 +38,109 @@ export namespace repeats {
 /** For each level, where the last attribute of each type is. */
 const LAST = memory.data((Limit.Nesting + 1) * <i32>ATTRIBUTE_COUNT * 4);
 
-function fitsType(descriptor: u32, attribute: usize): bool {
-  const type = typeOf(descriptor),
-    size = integerSize(type);
-  if (type == AttributeType.Sockaddr) return isSocketAddress(payloadOf(attribute), payloadSize(attribute));
-  return size == 0 || size == payloadSize(attribute);
+
+@inline function isDecodable(descriptor: u32, attribute: usize): bool {
+  if (typeOf(descriptor) == AttributeType.String) return true;
+  return descriptor != UNKNOWN && fitsType(descriptor, payloadOf(attribute), payloadSize(attribute));
 }
 
-function isDecodable(attribute: usize, scope: u32): bool {
-  const descriptor = descriptorOf(attributeType(attribute), scope);
-  return descriptor != UNKNOWN && fitsType(descriptor, attribute);
+/** Whether a selector, which has been decoded, has the value of a case. For text that is the number of a name. */
+function hasValue(selector: usize, set: u32, value: u32): bool {
+  const descriptor = descriptorOf(attributeType(selector), set);
+  const at = payloadOf(selector);
+  const size = payloadSize(selector);
+  if (typeOf(descriptor) == AttributeType.String) return spells(at, stringLength(at, size), tableName(value));
+  return readUnsigned(descriptor, at, size) == value;
 }
 
-export function mayNest(level: u32, attribute: usize): bool {
-  if (level < <u32>Limit.Nesting) return true;
-  fault("too_deep", "attributes are nested more than 32 deep", attribute);
-  return false;
-}
-
-function putTable(descriptor: u32, at: usize, end: usize, level: u32): void {
-  const entry = <u32>unchecked(DESCRIPTOR_ENTRIES[descriptor]),
-    scope = <u32>unchecked(DESCRIPTOR_SCOPES[descriptor]);
-  let row: u32 = 0;
-  beginTable(nameOf(descriptor));
-  for (; true; at = nextAttribute(at)) {
-    if (level < <u32>Limit.Nesting) {
-      at = putPlainRows(at, end, entry, scope, level + 1);
-      row += rows.written;
+/** The descriptor that an earlier attribute, such as a link's `kind`, or the payload's size selects. */
+function select(descriptor: u32, attribute: usize, set: u32, level: u32, stamp: u32): u32 {
+  for (let i = 0; i < CASE_DESCRIPTORS.length; i++) {
+    if (unchecked(CASE_DESCRIPTORS[i]) != descriptor) continue;
+    const by = <u32>unchecked(CASE_SELECTORS[i]);
+    const value = <u32>unchecked(CASE_VALUES[i]);
+    if (by == BY_SIZE) {
+      if (payloadSize(attribute) == value) return unchecked(CASE_TARGETS[i]);
+    } else if (load<u32>(stampsAt(level) + (by << 2)) == stamp) {
+      const selector = load<u32>(LAST + ((level * ATTRIBUTE_COUNT + by) << 2));
+      if (hasValue(selector, set, value)) return unchecked(CASE_TARGETS[i]);
     }
-    if (!isAttribute(at, end)) break;
-    if (attributeType(at) == PADDING) continue;
-    span(at, host16(at));
-    beginObject(nameOf(descriptorOf(entry, scope)));
-    enterRow(row++);
-    // An attribute that is not the table's entry makes a row by itself.
-    if (attributeType(at) != entry) putAttributes(at, endOf(at), scope, level);
-    else if (mayNest(level, at)) putAttributes(payloadOf(at), endOf(at), scope, level + 1);
-    leave();
-    endObject();
   }
-  checkListEnd(at, end);
-  endTable(row);
+  return descriptor;
 }
 
-function putAttribute(descriptor: u32, attribute: usize, scope: u32, level: u32): void {
-  const name = nameOf(descriptor),
-    type = typeOf(descriptor),
-    at = payloadOf(attribute),
-    size = payloadSize(attribute);
-  span(attribute, host16(attribute));
-  if (integerSize(type) > 0)
-    return putIntegerAttribute(name, descriptor, at, unchecked(DESCRIPTOR_IS_HEX[descriptor]) != 0);
-  if (type == AttributeType.String) return putText(name, at, stringLength(at, size));
-  if (type == AttributeType.Bytes) return putBytes(name, at, size);
-  if (type == AttributeType.Sockaddr) return putSocketAddress(name, at, size);
-  enter(name);
-  if (mayNest(level, attribute)) {
-    if (type == AttributeType.Table) {
-      putTable(descriptor, at, at + size, level + 1);
-    } else if (type == AttributeType.Driver) {
-      putDriverTable(name, at, at + size, level + 1);
-    } else {
-      beginObject(name);
-      putAttributes(at, at + size, scope, level + 1);
-      endObject();
-    }
+/** Writes this attribute and all later ones of its type as one array. */
+function putRepeated(descriptor: u32, at: usize, end: usize, set: u32, level: u32): void {
+  const type = attributeType(at);
+  let row: u32 = 0;
+  span(at, end - at);
+  beginArray(nameOf(descriptor));
+  enter(nameOf(descriptor));
+  for (; isAttribute(at, end); at = nextAttribute(at)) {
+    if (attributeType(at) != type || !isDecodable(descriptor, at)) continue;
+    enterRow(row++);
+    putAttribute(descriptor, at, set, level);
+    leave();
   }
   leave();
+  endArray();
 }
 
-function putUndecodable(at: usize, end: usize, scope: u32): void {
+function putUndecodable(at: usize, end: usize, set: u32): void {
   span(at, end - at);
   beginArray("unknown");
   for (; isAttribute(at, end); at = nextAttribute(at)) {
-    if (attributeType(at) != PADDING && !isDecodable(at, scope)) putRawAttribute(at);
+    if (!isDecodable(descriptorOf(attributeType(at), set), at)) putRawAttribute(at);
   }
   endArray();
 }
 
-function findLastOfEachType(last: usize, at: usize, end: usize, scope: u32): void {
+function findLastOfEachType(last: usize, at: usize, end: usize, set: u32): void {
   for (; isAttribute(at, end); at = nextAttribute(at)) {
-    if (isDecodable(at, scope)) store<u32>(last + (attributeType(at) << 2), at);
+    const type = attributeType(at);
+    if (isDecodable(descriptorOf(type, set), at)) store<u32>(last + (type << 2), at);
   }
 }
 
 /** Writes a list of attributes as the members of the open object. */
-export function putAttributes(start: usize, end: usize, scope: u32, level: u32): void {
-  const stamps = stampsAt(level),
-    stamp = newStamp(),
-    last = LAST + level * ATTRIBUTE_COUNT * 4;
-  if (repeats.dropEarlier) findLastOfEachType(last, start, end, scope);
-  let at = start,
-    hasUndecodable = false;
+export function putAttributes(start: usize, end: usize, set: u32, level: u32): void {
+  const stamps = stampsAt(level);
+  const stamp = newStamp();
+  const last = LAST + level * ATTRIBUTE_COUNT * 4;
+  if (repeats.dropEarlier) findLastOfEachType(last, start, end, set);
+  let at = start;
+  let hasUndecodable = false;
   for (; true; at = nextAttribute(at)) {
-    if (!repeats.dropEarlier) at = putPlainRun(at, end, scope, stamps, stamp);
+    if (!repeats.dropEarlier) at = putPlainRun(at, end, set, stamps, stamp);
     if (!isAttribute(at, end)) break;
-    const type = attributeType(at),
-      descriptor = descriptorOf(type, scope);
-    if (type == PADDING) continue;
-    if (!isDecodable(at, scope)) {
+    const type = attributeType(at);
+    let descriptor = descriptorOf(type, set);
+    if (descriptor == UNKNOWN) {
       hasUndecodable = true;
-      if (descriptor == UNKNOWN) continue;
+      continue;
+    }
+    if (typeOf(descriptor) == AttributeType.Pad) continue;
+    const wasSeen = load<u32>(stamps + (type << 2)) == stamp;
+    if (!isDecodable(descriptor, at)) {
+      hasUndecodable = true;
       enter(nameOf(descriptor));
       fault("bad_size", "the value has the wrong size for its type", at);
       leave();
-    } else if (!repeats.dropEarlier || load<u32>(last + (type << 2)) == at) {
-      if (load<u32>(stamps + (type << 2)) == stamp) repeats.seen = true;
+    } else if (hasTrait(descriptor, Trait.Repeated)) {
       store<u32>(stamps + (type << 2), stamp);
-      putAttribute(descriptor, at, scope, level);
+      if (!wasSeen) putRepeated(descriptor, at, end, set, level);
+    } else if (!repeats.dropEarlier || load<u32>(last + (type << 2)) == at) {
+      if (wasSeen) repeats.seen = true;
+      store<u32>(stamps + (type << 2), stamp);
+      store<u32>(last + (type << 2), at);
+      if (hasTrait(descriptor, Trait.Selected)) descriptor = select(descriptor, at, set, level, stamp);
+      // Only a nest can have a fault from here on, so only it needs a place in the path.
+      const isNest = typeOf(descriptor) >= AttributeType.Nest;
+      if (isNest) enter(nameOf(descriptor));
+      putAttribute(descriptor, at, set, level);
+      if (isNest) leave();
     }
   }
   checkListEnd(at, end);
-  if (hasUndecodable) putUndecodable(start, end, scope);
+  if (hasUndecodable) putUndecodable(start, end, set);
 }

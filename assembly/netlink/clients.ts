@@ -1,5 +1,11 @@
 // The NETLINK_RDMA clients other than nldev: their operations by name, their attributes raw.
-import { LOCAL_SERVICE_NAMES, Netlink, PORT_MAPPER_NAMES } from "../generated/netlink";
+import {
+  Client,
+  LOCAL_SERVICE_HEADER_SIZES,
+  LOCAL_SERVICE_NAMES,
+  MessageFlag,
+  PORT_MAPPER_NAMES,
+} from "../generated/netlink";
 import { beginArray, beginBody, endArray, endBody, isForPrograms, span } from "../output/structure";
 import { putBytes, putEnum } from "../output/values";
 import { clientOf, nameAt, operationOf } from "./commands";
@@ -13,19 +19,16 @@ import {
   putRawAttribute,
 } from "./wire";
 
-const PORT_MAPPER: u32 = 2,
-  LOCAL_SERVICE: u32 = 4;
-
 export function operationName(type: u32): string {
-  if (clientOf(type) == PORT_MAPPER) return nameAt(PORT_MAPPER_NAMES, operationOf(type));
-  return clientOf(type) == LOCAL_SERVICE ? nameAt(LOCAL_SERVICE_NAMES, operationOf(type)) : "";
+  if (clientOf(type) == Client.PortMapper) return nameAt(PORT_MAPPER_NAMES, operationOf(type));
+  return clientOf(type) == Client.LocalService ? nameAt(LOCAL_SERVICE_NAMES, operationOf(type)) : "";
 }
 
-/** Two of the local service's requests have a fixed header before their attributes. */
+/** Two of the local service's requests have a fixed header before their attributes. The operation must be known. */
 function familyHeaderSize(message: usize): usize {
-  if ((messageFlags(message) & Netlink.Request) == 0) return 0;
-  const name = operationName(messageType(message));
-  return name == "RESOLVE" ? 68 : name == "IP_RESOLVE" ? 4 : 0;
+  const type = messageType(message);
+  if (clientOf(type) != Client.LocalService || (messageFlags(message) & MessageFlag.Request) == 0) return 0;
+  return unchecked(LOCAL_SERVICE_HEADER_SIZES[operationOf(type)]);
 }
 
 export function putClientMessage(message: usize, end: usize): void {
@@ -33,7 +36,7 @@ export function putClientMessage(message: usize, end: usize): void {
     client = clientOf(type),
     operation = operationName(type);
   let at = message + MESSAGE_HEADER_SIZE;
-  putEnum("client", client == PORT_MAPPER ? "IWCM" : client == LOCAL_SERVICE ? "LS" : "", client);
+  putEnum("client", client == Client.PortMapper ? "IWCM" : client == Client.LocalService ? "LS" : "", client);
   putEnum("operation", operation, operationOf(type));
   if (operation.length == 0) return putBytes("payload", at, end - at);
 

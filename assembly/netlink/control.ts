@@ -1,6 +1,15 @@
 // ERROR and DONE: the error number, the request that an ERROR answers, and the extended ACK.
 import { align4, stringLength } from "../bytes";
-import { ERRNO_NAMES, ERRNO_NUMBERS, Netlink } from "../generated/netlink";
+import {
+  Client,
+  Control,
+  ERRNO_NAMES,
+  ERRNO_NUMBERS,
+  EXTENDED_ACK_NAMES,
+  ExtendedAck,
+  MessageFlag,
+  Netlink,
+} from "../generated/netlink";
 import { enter, fault, leave } from "../output/message";
 import {
   beginArray,
@@ -14,7 +23,8 @@ import {
 } from "../output/structure";
 import { headline, putBytes, putEnum, putHex, putInt, putName, putText, putUint } from "../output/values";
 import { putAttributes } from "./attributes";
-import { clientOf, commandName, nameAt, operationOf, scopeOfCommand } from "./commands";
+import { clientOf, commandName, nameAt, operationOf, setOfCommand } from "./commands";
+import { findMessage, messageName, NO_MESSAGE, putContents } from "./network";
 import {
   attributeType,
   checkListEnd,
@@ -30,11 +40,6 @@ import {
   putRawAttribute,
 } from "./wire";
 
-const REQUEST_IS_CAPPED: u32 = 0x100,
-  HAS_EXTENDED_ACK: u32 = 0x200;
-const ACK_MESSAGE: u32 = 1;
-const ACK_NAMES: StaticArray<string> = ["", "message", "offset", "", "", "missing_type", "missing_nest"];
-
 function putErrno(errno: i32): void {
   putInt("errno", errno);
   for (let i = 0; i < ERRNO_NUMBERS.length; i++) {
@@ -45,7 +50,9 @@ function putErrno(errno: i32): void {
 /** The bit of a field of the extended ACK that is decoded by name, or 0. */
 function ackFieldBit(attribute: usize): u32 {
   const type = attributeType(attribute);
-  return nameAt(ACK_NAMES, type).length > 0 && (type == ACK_MESSAGE || payloadSize(attribute) == 4) ? 1 << type : 0;
+  return nameAt(EXTENDED_ACK_NAMES, type).length > 0 && (type == ExtendedAck.message || payloadSize(attribute) == 4)
+    ? 1 << type
+    : 0;
 }
 
 function putExtendedAck(start: usize, end: usize): void {
@@ -61,8 +68,9 @@ function putExtendedAck(start: usize, end: usize): void {
     named |= bit;
     span(at, host16(at));
     if (bit == 0) hasOthers = true;
-    else if (type == ACK_MESSAGE) putText("message", payloadOf(at), stringLength(payloadOf(at), payloadSize(at)));
-    else putUint(nameAt(ACK_NAMES, type), host32(payloadOf(at)));
+    else if (type == ExtendedAck.message)
+      putText("message", payloadOf(at), stringLength(payloadOf(at), payloadSize(at)));
+    else putUint(nameAt(EXTENDED_ACK_NAMES, type), host32(payloadOf(at)));
   }
   checkListEnd(at, end);
   if (hasOthers) {
@@ -78,19 +86,21 @@ function putExtendedAck(start: usize, end: usize): void {
 }
 
 /** Returns where the copy of the request ends. */
-function putRequest(at: usize, end: usize, isCapped: bool): usize {
+function putRequest(family: u32, at: usize, end: usize, isCapped: bool): usize {
   if (end - at < MESSAGE_HEADER_SIZE) {
     fault("bad_size", "the error lacks the header of its request", at);
     return end;
   }
   const type = messageType(at),
     body = at + MESSAGE_HEADER_SIZE,
-    isNldev = clientOf(type) == <u32>Netlink.NldevClient;
+    isNldev = family == Netlink.Rdma && clientOf(type) == Client.Nldev;
   const requestEnd = isCapped ? body : at + max(min(<usize>host32(at), end - at), MESSAGE_HEADER_SIZE);
   span(at, requestEnd - at);
   beginObject("request");
+  const row = findMessage(family, at, requestEnd);
   if (isNldev) putEnum("command", commandName(type), operationOf(type));
   else putUint("type", type);
+  if (row != NO_MESSAGE) putName("command", messageName(row));
   putUint("seq", host32(at + 8));
   putHex("flags", messageFlags(at), false);
   if (isForPrograms()) putUint("port_id", host32(at + 12));
@@ -98,9 +108,13 @@ function putRequest(at: usize, end: usize, isCapped: bool): usize {
     // The kernel echoes even a request that it refused as malformed, so a fault here belongs to the request.
     beginObject("attributes");
     enter("request");
-    putAttributes(body, requestEnd, scopeOfCommand(type), 0);
+    putAttributes(body, requestEnd, setOfCommand(type), 0);
     leave();
     endObject();
+  } else if (requestEnd > body && row != NO_MESSAGE) {
+    enter("request");
+    putContents(row, at, requestEnd);
+    leave();
   } else if (requestEnd > body) {
     putBytes("payload", body, requestEnd - body);
   }
@@ -108,17 +122,17 @@ function putRequest(at: usize, end: usize, isCapped: bool): usize {
   return at + align4(requestEnd - at);
 }
 
-export function putControlMessage(message: usize, end: usize): void {
-  const name = commandName(messageType(message)),
+export function putControlMessage(family: u32, message: usize, end: usize): void {
+  const type = messageType(message),
     flags = messageFlags(message);
   let at = message + MESSAGE_HEADER_SIZE;
-  const hasErrno = (name == "ERROR" || name == "DONE") && end - at >= 4;
+  const hasErrno = (type == Control.ERROR || type == Control.DONE) && end - at >= 4;
   if (hasErrno) putErrno(-(<i32>host32(at)));
-  else if (name == "ERROR") fault("bad_size", "the error lacks its number", at);
+  else if (type == Control.ERROR) fault("bad_size", "the error lacks its number", at);
   beginBody("attributes");
   endBody();
   if (!hasErrno) return;
   at += 4;
-  if (name == "ERROR") at = putRequest(at, end, (flags & REQUEST_IS_CAPPED) != 0);
-  if ((flags & HAS_EXTENDED_ACK) != 0 && at < end) putExtendedAck(at, end);
+  if (type == Control.ERROR) at = putRequest(family, at, end, (flags & MessageFlag.Capped) != 0);
+  if ((flags & MessageFlag.ExtendedAck) != 0 && at < end) putExtendedAck(at, end);
 }

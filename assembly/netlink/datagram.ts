@@ -9,7 +9,7 @@ import {
 } from "../capture/filter";
 import { packet } from "../capture/packet";
 import { countNetlinkPacket, totals } from "../capture/totals";
-import { Attribute, Netlink } from "../generated/netlink";
+import { Attribute, Client, CONTROL_NAMES, MessageFlag, Netlink } from "../generated/netlink";
 import { out } from "../output/buffer";
 import { beginMessage, endMessage, fault } from "../output/message";
 import { beginBody, endBody, isForPrograms } from "../output/structure";
@@ -17,7 +17,9 @@ import { headline, putBool, putBytes, putEnum, putHex, putName, putUint } from "
 import { putAttributes, repeats } from "./attributes";
 import { operationName, putClientMessage } from "./clients";
 import { putControlMessage } from "./control";
-import { clientOf, commandName, operationOf, scopeOfCommand } from "./commands";
+import { clientOf, commandName, nameAt, operationOf, setOfCommand } from "./commands";
+import { forgetGenericFamilies, genericFamilyName, learnGenericFamily, putGenericFamily } from "./generic";
+import { findMessage, messageName, NO_MESSAGE, putNetworkBody } from "./network";
 import {
   attributeType,
   host32,
@@ -36,6 +38,7 @@ let wasDeviceWanted = false;
 
 export function resetNetlink(): void {
   wire.bigEndian = wasDeviceWanted = false;
+  forgetGenericFamilies();
 }
 
 /** Nothing in a capture states the host's byte order, but the first length makes sense in only one. */
@@ -90,44 +93,75 @@ function putNldevMessage(at: usize, end: usize): void {
   const type = messageType(at),
     body = at + MESSAGE_HEADER_SIZE,
     name = commandName(type);
-  const isRequest = (messageFlags(at) & Netlink.Request) != 0;
+  const isRequest = (messageFlags(at) & MessageFlag.Request) != 0;
   beginMessage("nldev", at, end - at);
   checkLength(at, end);
   putEnum(name.length > 0 ? headline("command") : "command", name, operationOf(type));
   putName(headline("direction"), isRequest ? "request" : name == "MONITOR" ? "event" : "reply");
   putHeaderFields(at);
-  if (clientOf(type) == 0) return putControlMessage(at, end);
+  if (clientOf(type) == 0) return putControlMessage(Netlink.Rdma, at, end);
   if (name.length == 0) putBytes("payload", body, end - body);
   beginBody("attributes");
-  putAttributes(body, end, scopeOfCommand(type), 0);
+  putAttributes(body, end, setOfCommand(type), 0);
   endBody();
 }
 
+function isNldev(family: u32, type: u32): bool {
+  if (family != Netlink.Rdma) return false;
+  return clientOf(type) == Client.Nldev || (clientOf(type) == 0 && commandName(type).length > 0);
+}
+
+/** The name of a message that is not nldev's, or "". */
+function otherCommandName(family: u32, at: usize, end: usize): string {
+  if (family == Netlink.Rdma) return operationName(messageType(at));
+  const row = findMessage(family, at, end);
+  return row == NO_MESSAGE ? nameAt(CONTROL_NAMES, messageType(at)) : messageName(row);
+}
+
+function isOtherWanted(family: u32, at: usize, end: usize): bool {
+  if (filtersDevices()) return false;
+  if (isCommandWanted("netlink") || isCommandWanted(otherCommandName(family, at, end))) return true;
+  if (family == Netlink.Route) return isCommandWanted("route");
+  return family == Netlink.Generic && isCommandWanted(genericFamilyName(messageType(at)));
+}
+
+function putOtherMessage(family: u32, at: usize, end: usize): void {
+  const type = messageType(at);
+  const name = otherCommandName(family, at, end);
+  beginMessage("netlink", at, end - at);
+  checkLength(at, end);
+  if (family == Netlink.Generic) putGenericFamily(headline("generic_family"), type);
+  if (family != Netlink.Rdma && name.length > 0) putName(headline("command"), name);
+  putUint("family", family);
+  putUint("type", type);
+  putHeaderFields(at);
+  if (family == Netlink.Rdma) putClientMessage(at, end);
+  else if (nameAt(CONTROL_NAMES, type).length > 0) putControlMessage(family, at, end);
+  else putNetworkBody(family, at, end);
+}
+
 function dissectMessage(family: u32, at: usize, end: usize): void {
-  const type = messageType(at),
-    isRdma = family == <u32>Netlink.Rdma;
-  if (isRdma && (clientOf(type) == <u32>Netlink.NldevClient || (clientOf(type) == 0 && commandName(type).length > 0))) {
-    if (!isNldevWanted(at, end) || !isTimeWanted()) return;
-    const start = out.cursor;
-    repeats.seen = repeats.dropEarlier = false;
-    putNldevMessage(at, end);
-    // Rare, so it is cheaper to write the message again than to look ahead in every list.
-    if (repeats.seen && isForPrograms()) {
-      out.cursor = start;
-      repeats.dropEarlier = true;
-      putNldevMessage(at, end);
-    }
-  } else {
-    if (filtersDevices() || !isTimeWanted()) return;
-    if (!isCommandWanted("netlink") && !(isRdma && isCommandWanted(operationName(type)))) return;
-    beginMessage("netlink", at, end - at);
-    checkLength(at, end);
-    putUint("family", family);
-    putUint("type", type);
-    putHeaderFields(at);
-    if (isRdma) putClientMessage(at, end);
+  const isForNldev = isNldev(family, messageType(at));
+  // Also from a message that the filters hide.
+  if (family == Netlink.Generic) learnGenericFamily(at, end);
+  const isWanted = isForNldev ? isNldevWanted(at, end) : isOtherWanted(family, at, end);
+  if (!isWanted || !isTimeWanted()) return;
+  const start = out.cursor;
+  repeats.seen = repeats.dropEarlier = false;
+  while (true) {
+    if (isForNldev) putNldevMessage(at, end);
+    else putOtherMessage(family, at, end);
+    if (!repeats.seen || repeats.dropEarlier || !isForPrograms()) break;
+    // A key came twice. That is rare, so it is cheaper to write the message again than to look ahead in every list.
+    out.cursor = start;
+    repeats.dropEarlier = true;
   }
   endMessage();
+}
+
+function isAllZero(at: usize, end: usize): bool {
+  while (at < end && load<u8>(at) == 0) at++;
+  return at == end;
 }
 
 /** Bytes that are too few for a header still get a record, with the keys that every such record has. */
@@ -147,7 +181,10 @@ function dissectFragment(family: u32, at: usize, size: usize): void {
 export function dissectNetlink(family: u32, at: usize, size: usize): void {
   countNetlinkPacket(family);
   if (size >= MESSAGE_HEADER_SIZE) detectByteOrder(at, size);
+  const start = at;
   for (const end = at + size; at < end;) {
+    // `ip` sends the whole buffer of a dump request, and the kernel ignores the unused part.
+    if (family != Netlink.Rdma && at > start && isAllZero(at, end)) return;
     totals.messages++;
     if (end - at < MESSAGE_HEADER_SIZE) return dissectFragment(family, at, end - at);
     const declared = <usize>host32(at);

@@ -1,22 +1,13 @@
 // A driver's table is a run of key, optional print type, and value. Keys can repeat, so it becomes an array.
 import { stringLength } from "../bytes";
-import { Attribute, AttributeType } from "../generated/netlink";
+import { Attribute, AttributeType, NLDEV_SET } from "../generated/netlink";
 import { fault } from "../output/message";
 import { beginObject, beginTable, endObject, endTable, isForPrograms, label, span } from "../output/structure";
 import { putBytes, putEnum, putText } from "../output/values";
-import { mayNest } from "./attributes";
 import { descriptorOf, integerSize, typeOf } from "./descriptors";
-import { putIntegerAttribute } from "./integers";
-import {
-  attributeType,
-  checkListEnd,
-  endOf,
-  isAttribute,
-  nextAttribute,
-  PADDING,
-  payloadOf,
-  payloadSize,
-} from "./wire";
+import { putInteger } from "./integers";
+import { mayNest } from "./nests";
+import { attributeType, checkListEnd, endOf, isAttribute, nextAttribute, payloadOf, payloadSize } from "./wire";
 
 const PRINT_HEX: u8 = 1;
 
@@ -31,7 +22,7 @@ function valueTypeName(type: u32): string {
 /** `key` and `printType` are attributes, or 0. */
 function putField(key: usize, printType: usize, value: usize): void {
   const type = attributeType(value),
-    descriptor = descriptorOf(type, 0),
+    descriptor = descriptorOf(type, NLDEV_SET),
     at = payloadOf(value),
     size = payloadSize(value);
   const keySize = key ? stringLength(payloadOf(key), payloadSize(key)) : 0;
@@ -51,13 +42,13 @@ function putField(key: usize, printType: usize, value: usize): void {
     putText("key", payloadOf(key), keySize);
     putEnum("type", typeName, type);
     if (printType)
-      putIntegerAttribute("print_type", descriptorOf(Attribute.driver_print_type, 0), payloadOf(printType), false);
+      putInteger("print_type", descriptorOf(Attribute.driver_print_type, NLDEV_SET), payloadOf(printType), false);
   } else {
     label(payloadOf(key), keySize);
   }
   if (typeName.length == 0) putBytes("value", at, size);
   else if (typeOf(descriptor) == AttributeType.String) putText("value", at, stringLength(at, size));
-  else putIntegerAttribute("value", descriptor, at, printType != 0 && load<u8>(payloadOf(printType)) == PRINT_HEX);
+  else putInteger("value", descriptor, at, printType != 0 && load<u8>(payloadOf(printType)) == PRINT_HEX);
   if (asObject) endObject();
 }
 
@@ -67,7 +58,7 @@ function putFields(at: usize, end: usize, level: u32): u32 {
     count: u32 = 0;
   for (; isAttribute(at, end); at = nextAttribute(at)) {
     const type = attributeType(at);
-    if (type == PADDING) continue;
+    if (typeOf(descriptorOf(type, NLDEV_SET)) == AttributeType.Pad) continue;
     if (type == <u32>Attribute.driver_entry) {
       if (mayNest(level, at)) count += putFields(payloadOf(at), endOf(at), level + 1);
     } else if (type == <u32>Attribute.driver_string && !key) {

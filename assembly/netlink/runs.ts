@@ -1,12 +1,13 @@
 // The tuned path. Nearly all the bytes of a large capture are "plain" attributes: little-endian unsigned integers of
 // the right size, each met once in its list. These loops write runs of them from prepared slots, with their state
-// in locals, and stop at anything else for attributes.ts to deal with.
+// in locals, and stop at anything else for attributes.ts to deal with. Only nldev's sets have slots.
 import { Format, Limit, Member, Tag } from "../generated/abi";
-import { ATTRIBUTE_COUNT, AttributeType, DESCRIPTOR_COUNT, SCOPE_COUNT } from "../generated/netlink";
+import { ATTRIBUTE_COUNT, AttributeType, Trait, TUNED_DESCRIPTOR_COUNT, TUNED_SET_COUNT } from "../generated/netlink";
 import { out, reserve, writeAscii, writeChar } from "../output/buffer";
 import { storeDecimal, storeDecimal32, writeDecimal } from "../output/numbers";
 import { sink } from "../output/structure";
-import { descriptorOf, enumName, hasEnum, integerSize, nameOf, typeOf } from "./descriptors";
+import { descriptorOf, enumName, hasEnum, hasTrait, integerSize, nameOf, typeOf } from "./descriptors";
+import { unpackNames } from "./names";
 import { ATTRIBUTE_HEADER_SIZE, ATTRIBUTE_TYPE_MASK, wire } from "./wire";
 
 // deno-lint-ignore no-unused-vars -- The linter misses that it is used as a type.
@@ -25,13 +26,13 @@ import { ATTRIBUTE_HEADER_SIZE, ATTRIBUTE_TYPE_MASK, wire } from "./wire";
 const COMMA: u8 = 0x2c;
 const SLOT_SHIFT: u32 = 6,
   KEY_OFFSET: usize = 16;
-const SLOTS = memory.data(<i32>((SCOPE_COUNT * ATTRIBUTE_COUNT) << SLOT_SHIFT) + 16, 64);
+const SLOTS = memory.data(<i32>((TUNED_SET_COUNT * ATTRIBUTE_COUNT) << SLOT_SHIFT) + 16, 64);
 
 /** Each text is followed by its length. */
 const TEXT_SHIFT: u32 = 6,
   TEXT_CAPACITY: usize = 48,
   TEXTS_EACH: u32 = 8;
-const TEXTS = memory.data(<i32>((DESCRIPTOR_COUNT * TEXTS_EACH) << TEXT_SHIFT) + 128, 64);
+const TEXTS = memory.data(<i32>((TUNED_DESCRIPTOR_COUNT * TEXTS_EACH) << TEXT_SHIFT) + 128, 64);
 
 /** The most JSON that one byte of plain attributes becomes. */
 const EXPANSION: usize = 10;
@@ -83,6 +84,7 @@ function prepareSlot(slot: Slot, type: u32, descriptor: u32): void {
     size = integerSize(valueType);
   slot.header = u32.MAX_VALUE;
   if (size == 0 || valueType == AttributeType.S32 || valueType == AttributeType.S64) return;
+  if (hasTrait(descriptor, Trait.BigEndian | Trait.Flags | Trait.Repeated | Trait.Selected)) return;
   slot.texts = TEXTS + ((descriptor * TEXTS_EACH) << TEXT_SHIFT);
   if (
     load<u8>(slot.texts, ((TEXTS_EACH - 1) << TEXT_SHIFT) + TEXT_CAPACITY) == 0 &&
@@ -90,7 +92,7 @@ function prepareSlot(slot: Slot, type: u32, descriptor: u32): void {
   )
     return;
   slot.header = (type << 16) | (ATTRIBUTE_HEADER_SIZE + size);
-  slot.mask = size == 1 ? 0xff : size == 4 ? u32.MAX_VALUE : 0;
+  slot.mask = size == 8 ? 0 : u32.MAX_VALUE >> (32 - 8 * <u32>size);
   slot.member = <u16>(Member.Attribute + descriptor);
   slot.keySize = <u8>(nameOf(descriptor).length + 3);
   slot.hasEnum = hasEnum(descriptor);
@@ -100,7 +102,8 @@ function prepareSlot(slot: Slot, type: u32, descriptor: u32): void {
 
 /** Fills the slots from the attribute table. It moves the output cursor. */
 export function prepareRuns(): void {
-  for (let i: u32 = 0; i < SCOPE_COUNT * ATTRIBUTE_COUNT; i++) {
+  unpackNames();
+  for (let i: u32 = 0; i < TUNED_SET_COUNT * ATTRIBUTE_COUNT; i++) {
     const type = i % ATTRIBUTE_COUNT;
     prepareSlot(changetype<Slot>(SLOTS + (i << SLOT_SHIFT)), type, descriptorOf(type, i / ATTRIBUTE_COUNT));
   }
@@ -124,8 +127,8 @@ const enum Mode {
 }
 
 /** Returns the first attribute that is not plain. `mode` is a constant at each call, so each gets its own loop. */
-@inline function run(mode: Mode, at: usize, end: usize, scope: u32, stamps: usize, stamp: u32): usize {
-  const slots = SLOTS + ((scope * ATTRIBUTE_COUNT) << SLOT_SHIFT);
+@inline function run(mode: Mode, at: usize, end: usize, set: u32, stamps: usize, stamp: u32): usize {
+  const slots = SLOTS + ((set * ATTRIBUTE_COUNT) << SLOT_SHIFT);
   let cursor = out.cursor;
   while (at + 8 <= end) {
     const header = load<u32>(at),
@@ -171,7 +174,7 @@ const enum Mode {
 }
 
 
-@inline function rowsOf(mode: Mode, at: usize, end: usize, entry: u32, scope: u32, stamps: usize): usize {
+@inline function rowsOf(mode: Mode, at: usize, end: usize, entry: u32, set: u32, stamps: usize): usize {
   let written: u32 = 0;
   while (at + ATTRIBUTE_HEADER_SIZE < end) {
     const rowEnd = at + <usize>load<u16>(at),
@@ -184,7 +187,7 @@ const enum Mode {
       break;
     if (mode == Mode.Json) store<u8>(out.cursor++, 0x7b);
     if (mode == Mode.Index) store<u32>((out.cursor += 4) - 4, Tag.Object);
-    if (run(mode, at + ATTRIBUTE_HEADER_SIZE, rowEnd, scope, stamps, newStamp()) != rowEnd) {
+    if (run(mode, at + ATTRIBUTE_HEADER_SIZE, rowEnd, set, stamps, newStamp()) != rowEnd) {
       out.cursor = start;
       break;
     }
@@ -203,21 +206,21 @@ export namespace rows {
 }
 
 /** Writes plain attributes into the open object, and returns the first that is not. */
-export function putPlainRun(at: usize, end: usize, scope: u32, stamps: usize, stamp: u32): usize {
-  if (wire.bigEndian || at >= end) return at;
-  if (sink.muted) return run(Mode.Check, at, end, scope, stamps, stamp);
+export function putPlainRun(at: usize, end: usize, set: u32, stamps: usize, stamp: u32): usize {
+  if (wire.bigEndian || at >= end || set >= TUNED_SET_COUNT) return at;
+  if (sink.muted) return run(Mode.Check, at, end, set, stamps, stamp);
   reserve(ATTRIBUTE_COUNT * 128);
-  if (sink.format == Format.Json) return run(Mode.Json, at, end, scope, stamps, stamp);
-  return sink.format == Format.Index ? run(Mode.Index, at, end, scope, stamps, stamp) : at;
+  if (sink.format == Format.Json) return run(Mode.Json, at, end, set, stamps, stamp);
+  return sink.format == Format.Index ? run(Mode.Index, at, end, set, stamps, stamp) : at;
 }
 
 /** Writes the rows that hold only plain attributes into the open table, and returns the first that does not. */
-export function putPlainRows(at: usize, end: usize, entry: u32, scope: u32, level: u32): usize {
+export function putPlainRows(at: usize, end: usize, entry: u32, set: u32, level: u32): usize {
   rows.written = 0;
-  if (wire.bigEndian || at >= end) return at;
+  if (wire.bigEndian || at >= end || set >= TUNED_SET_COUNT) return at;
   const stamps = stampsAt(level);
-  if (sink.muted) return rowsOf(Mode.Check, at, end, entry, scope, stamps);
+  if (sink.muted) return rowsOf(Mode.Check, at, end, entry, set, stamps);
   reserve((end - at) * EXPANSION);
-  if (sink.format == Format.Json) return rowsOf(Mode.Json, at, end, entry, scope, stamps);
-  return sink.format == Format.Index ? rowsOf(Mode.Index, at, end, entry, scope, stamps) : at;
+  if (sink.format == Format.Json) return rowsOf(Mode.Json, at, end, entry, set, stamps);
+  return sink.format == Format.Index ? rowsOf(Mode.Index, at, end, entry, set, stamps) : at;
 }

@@ -8,7 +8,6 @@ export const MESSAGE_HEADER_SIZE: usize = 16;
 export const ATTRIBUTE_HEADER_SIZE: usize = 4;
 /** The two bits above it say "nested" and "network byte order", and nldev sets them at will. */
 export const ATTRIBUTE_TYPE_MASK: u32 = 0x3fff;
-export const PADDING: u32 = 0;
 
 export namespace wire {
   export let bigEndian = false;

@@ -1,5 +1,5 @@
 import { big16 } from "../bytes";
-import { writeAscii, writeChar } from "./buffer";
+import { reserve, writeAscii, writeChar } from "./buffer";
 import { writeDecimal, writeHex } from "./numbers";
 
 export function writeIpv4(at: usize): void {
@@ -33,5 +33,14 @@ export function writeIpv6(at: usize): void {
     }
     if (group > 0 && group != gapStart + gapLength) writeChar(":");
     writeHex(big16(at + (group << 1)), 1);
+  }
+}
+
+/** Writes a MAC address, or one of any other length, as pairs of digits between colons. */
+export function writeLinkAddress(at: usize, size: usize): void {
+  reserve(size * 3);
+  for (let i: usize = 0; i < size; i++) {
+    if (i > 0) writeChar(":");
+    writeHex(load<u8>(at + i), 2);
   }
 }

@@ -1,6 +1,6 @@
 // One function for each kind of value. Keys and names are constant ASCII strings.
 import { Format, Tag } from "../generated/abi";
-import { writeIpv4, writeIpv6 } from "./addresses";
+import { writeIpv4, writeIpv6, writeLinkAddress } from "./addresses";
 import { out, writeAscii, writeRaw, writeWord } from "./buffer";
 import { writeDecimal, writeHex, writeHexBytes, writeSignedDecimal } from "./numbers";
 import { Escaping, writeEscaped } from "./strings";
@@ -114,5 +114,11 @@ export function putIpv4(key: string, at: usize): void {
 export function putIpv6(key: string, at: usize): void {
   if (!beginText(key)) return;
   writeIpv6(at);
+  endText();
+}
+
+export function putLinkAddress(key: string, at: usize, size: usize): void {
+  if (!beginText(key)) return;
+  writeLinkAddress(at, size);
   endText();
 }

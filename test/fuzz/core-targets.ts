@@ -2,8 +2,9 @@
 import { Buffer } from "node:buffer";
 import { readRecords } from "../../src/protocol/core/index-reader.ts";
 import { Core } from "../../src/protocol/core/instance.ts";
-import { answerPerfMgt, decodeMad, encodeMad, encodeNetlink } from "../../src/mod.ts";
+import { answerPerfMgt, decodeMad, encodeMad, encodeNetlink, encodeNetworkMessage } from "../../src/mod.ts";
 import { Format, IndexFlag, Status } from "../../src/protocol/schema/abi.ts";
+import { randomNetworkMessage } from "../support/random-network.ts";
 import { randomNldevMessage } from "../support/random-nldev.ts";
 import { seeded } from "../support/random.ts";
 import { decodeAll, join, little } from "../support/wire.ts";
@@ -46,6 +47,13 @@ function check(bytes, call) {
   if (format === Format.Json) { for (const line of text.split("\n").slice(0, -1)) JSON.parse(line); }
 }
 
+const ETHTOOL_IS_23 = encodeNetworkMessage({
+  generic_family: "nlctrl",
+  command: "NEWFAMILY",
+  flags: 0,
+  attributes: { family_id: 23, family_name: "ethtool" },
+});
+
 const madPackets = () => fixturesIn("mad", /\.pcap$/).flatMap(packetsOf);
 
 export const CORE_TARGETS = {
@@ -71,6 +79,19 @@ export const CORE_TARGETS = {
       ];
     },
     run: (bytes) => check(bytes, (size) => core.exports.decode_netlink(20, size)),
+  },
+  network: {
+    share: 3,
+    seeds() {
+      const random = seeded(1);
+      const recorded = fixturesIn("ethernet", /\.pcap$/).flatMap(packetsOf).map(({ data }) => data.subarray(15, 2000));
+      const made = Array.from({ length: 200 }, () => randomNetworkMessage(random))
+        .map((message) => join(message.family, encodeNetworkMessage(message)));
+      return [...distinct(recorded, (bytes) => `${bytes.length} ${bytes[5]}`), ...made];
+    },
+    // The first byte is the netlink family.
+    run: (bytes) =>
+      check(join(ETHTOOL_IS_23, bytes.subarray(1)), (size) => core.exports.decode_netlink(bytes[0] & 16, size)),
   },
   mad: {
     share: 3,

@@ -1,4 +1,4 @@
-import { ATTRIBUTES, COMMAND_SCOPES, COMMANDS, ENUMS } from "../../src/protocol/schema/nldev.ts";
+import { ATTRIBUTES, COMMAND_SETS, COMMANDS, ENUMS, NLDEV } from "../../src/protocol/schema/nldev.ts";
 
 const ENTRIES = Object.values(ATTRIBUTES).map(({ entry }) => entry);
 const NAMES = Object.keys(ATTRIBUTES).filter((name) => !ENTRIES.includes(name));
@@ -16,9 +16,9 @@ function randomAddress(random) {
   ]);
 }
 
-function randomValue(random, spec, scope, depth) {
+function randomValue(random, spec, set, depth) {
   const several = (make) => Array.from({ length: random.below(4) }, make);
-  const enumName = spec.enumIn?.[scope] ?? spec.enum;
+  const enumName = spec.enum;
   if (enumName) return random.chance(0.2) ? 200 : random.pick(Object.keys(ENUMS[enumName]));
   return {
     u8: () => random.below(256),
@@ -29,8 +29,8 @@ function randomValue(random, spec, scope, depth) {
     string: () => random.pick(TEXTS),
     bytes: () => random.bytes(random.below(40)),
     sockaddr: () => randomAddress(random),
-    object: () => randomAttributes(random, scope, depth + 1),
-    table: () => several(() => randomAttributes(random, spec.scope, depth + 1)),
+    nest: () => randomAttributes(random, set, depth + 1),
+    table: () => several(() => randomAttributes(random, spec.nested, depth + 1)),
     driver: () =>
       several(() => {
         const type = random.pick(["string", "u32", "s32", "u64", "s64"]), key = random.pick(TEXTS);
@@ -39,11 +39,11 @@ function randomValue(random, spec, scope, depth) {
   }[spec.type]();
 }
 
-function randomAttributes(random, scope, depth) {
+function randomAttributes(random, set, depth) {
   const attributes = {};
   for (let left = random.below(depth < 3 ? 12 : 2); left > 0; left--) {
     const name = random.pick(NAMES);
-    attributes[name] = randomValue(random, ATTRIBUTES[name], scope, depth);
+    attributes[name] = randomValue(random, NLDEV.sets[set][name], set, depth);
   }
   if (random.chance(0.1)) {
     attributes.unknown = [{ type: 500 + random.below(9000), data: random.bytes(random.below(9)) }];
@@ -60,6 +60,6 @@ export function randomNldevMessage(random) {
     flags: random.below(65536),
     port_id: random.u32(),
     ...random.chance(0.3) && { big_endian: true },
-    attributes: randomAttributes(random, COMMAND_SCOPES[command], 0),
+    attributes: randomAttributes(random, COMMAND_SETS[command] ?? "common", 0),
   };
 }

@@ -1,17 +1,31 @@
 import { asBytes } from "../../base/bytes.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { NetlinkMessage, NldevMessage } from "../messages.ts";
+import type { NetworkMessage } from "../network-message.ts";
 import { Format, Limit } from "../schema/abi.ts";
-import { NETLINK_RDMA } from "../schema/netlink.ts";
+import { NETLINK_GENERIC, NETLINK_RDMA } from "../schema/netlink.ts";
 import { readRecords } from "./index-reader.ts";
 import { type Core, sharedCore } from "./instance.ts";
 
-function decodeDatagram(datagram: Uint8Array, format: number, family: number): Core {
+/** The numbers of generic netlink's families by name, such as `{ ethtool: 23 }`. */
+export type GenericFamilies = Readonly<Record<string, number>>;
+
+interface GenericExports {
+  name_generic_family(id: number, size: number): void;
+}
+
+/** The kernel's limit, with its NUL. */
+const GENERIC_NAME_SIZE = 16;
+
+function decodeDatagram(datagram: Uint8Array, format: number, family: number, names?: GenericFamilies): Core {
   if (datagram.length > Limit.Record) {
     throw new RdmamonError("too_large", "The datagram is larger than 16 MiB.", { offset: 0 });
   }
-  const core = sharedCore();
+  const core = sharedCore<GenericExports>();
   core.exports.reset(format, 0);
+  for (const [name, id] of names ? Object.entries(names) : []) {
+    core.exports.name_generic_family(id, core.setInput(new TextEncoder().encode(name).subarray(0, GENERIC_NAME_SIZE)));
+  }
   core.exports.decode_netlink(family, core.setInput(datagram));
   return core;
 }
@@ -30,9 +44,28 @@ export function decodeNetlink(
   return readRecords(decodeDatagram(asBytes(datagram, "A datagram"), Format.Index, family));
 }
 
+/**
+ * Decodes one datagram of generic netlink. Only nlctrl has a fixed number: to decode ethtool's messages, pass the
+ * `family_id` from nlctrl's reply, as in `{ ethtool: 23 }`. `decodeCapture` learns it by itself.
+ */
+export function decodeGenericNetlink(
+  datagram: Uint8Array | ArrayBuffer,
+  families: Readonly<Record<string, number>> = {},
+): NetworkMessage[] {
+  if (typeof families !== "object" || families === null || !Object.values(families).every(Number.isInteger)) {
+    throw new RdmamonError("invalid", "The families must be numbers by name, such as { ethtool: 23 }.");
+  }
+  return readRecords(decodeDatagram(asBytes(datagram, "A datagram"), Format.Index, NETLINK_GENERIC, families));
+}
+
 /** Renders one datagram in a text `Format`, as `decode` would. */
-export function renderNetlink(datagram: Uint8Array, format: number, family: number = NETLINK_RDMA): string {
-  return new TextDecoder().decode(decodeDatagram(datagram, format, family).output());
+export function renderNetlink(
+  datagram: Uint8Array,
+  format: number,
+  family: number = NETLINK_RDMA,
+  names?: GenericFamilies,
+): string {
+  return new TextDecoder().decode(decodeDatagram(datagram, format, family, names).output());
 }
 
 export interface EncodedHeader {

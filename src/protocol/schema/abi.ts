@@ -45,16 +45,20 @@ export const Tag = {
 /** In an object, a member starts with one of these. `Attribute` is added to a descriptor, whose bare value follows. */
 export const Member = { End: 0, Named: 1, Attribute: 2 } as const;
 
-/** The encoder's input is a list of steps: 16 bits of step, 16 of attribute, 32 of length, and a padded payload. */
+/** The encoder's input is a list of steps: 16 bits of step, 16 of argument, 32 of length, and a padded payload. */
 export const Step = {
+  /** The payload has 64 bits. The argument is the width to write in bytes, plus `IntegerFlag`s. */
   Integer: 0,
-  NegativeInteger: 1,
-  String: 2,
-  Bytes: 3,
-  Open: 4,
+  Bytes: 1,
+  SocketAddress: 2,
+  /** Starts an attribute whose type is the argument. */
+  Open: 3,
+  /** Starts a record, which has a length but no type. */
+  OpenRecord: 4,
   Close: 5,
-  SocketAddress: 6,
 } as const;
+
+export const IntegerFlag = { Signed: 0x100, Negative: 0x200, BigEndian: 0x400 } as const;
 
 export const EncodeFault = { OutOfRange: -1, TooLong: -2, TooDeep: -3, BadStep: -4 } as const;
 

@@ -2,6 +2,7 @@
  * The nldev protocol of Linux 7.3 (include/uapi/rdma/rdma_netlink.h). The core's tables, the object reader and the
  * message types are generated from this file.
  */
+import type { AttributeSet, Family } from "./tlv.ts";
 
 /** Enum values by name. */
 export const ENUMS = {
@@ -83,41 +84,8 @@ export const ENUMS = {
 
 export type EnumName = keyof typeof ENUMS;
 
-/** Some attributes take another enum when they describe a connection or an SRQ. */
-export const SCOPES = ["default", "cm_id", "srq"] as const;
-export type Scope = (typeof SCOPES)[number];
-
-export const ATTRIBUTE_TYPES = [
-  "u8",
-  "u32",
-  "s32",
-  "u64",
-  "s64",
-  "string",
-  "bytes",
-  "sockaddr",
-  "object",
-  "table",
-  "driver",
-] as const;
-export type AttributeType = (typeof ATTRIBUTE_TYPES)[number];
-
-export interface AttributeSpec {
-  id: number;
-  type: AttributeType;
-  enum?: EnumName;
-  enumIn?: Partial<Record<Scope, EnumName>>;
-  /** Text output shows the value in hexadecimal. */
-  hex?: true;
-  /** For a table: the attribute that wraps each row. */
-  entry?: string;
-  /** For a table: a row with only this attribute is sent without its wrapper. */
-  bare?: string;
-  /** For a table: the scope of its rows. */
-  scope?: Scope;
-}
-
-export const ATTRIBUTES: Readonly<Record<string, AttributeSpec>> = {
+/** nldev numbers all its attributes in one space, and any of them can stand in any nest. */
+export const ATTRIBUTES: AttributeSet = {
   dev_index: { id: 1, type: "u32" },
   dev_name: { id: 2, type: "string" },
   port_index: { id: 3, type: "u32" },
@@ -132,45 +100,45 @@ export const ATTRIBUTES: Readonly<Record<string, AttributeSpec>> = {
   port_state: { id: 12, type: "u8", enum: "PortState" },
   port_phys_state: { id: 13, type: "u8", enum: "PhysicalState" },
   dev_node_type: { id: 14, type: "u8", enum: "NodeType" },
-  res_summary: { id: 15, type: "table", entry: "res_summary_entry" },
-  res_summary_entry: { id: 16, type: "object" },
+  res_summary: { id: 15, type: "table", entry: "res_summary_entry", nested: "common" },
+  res_summary_entry: { id: 16, type: "nest" },
   res_summary_entry_name: { id: 17, type: "string" },
   res_summary_entry_curr: { id: 18, type: "u64" },
-  res_qp: { id: 19, type: "table", entry: "res_qp_entry" },
-  res_qp_entry: { id: 20, type: "object" },
+  res_qp: { id: 19, type: "table", entry: "res_qp_entry", nested: "common" },
+  res_qp_entry: { id: 20, type: "nest" },
   res_lqpn: { id: 21, type: "u32" },
   res_rqpn: { id: 22, type: "u32" },
   res_rq_psn: { id: 23, type: "u32" },
   res_sq_psn: { id: 24, type: "u32" },
   res_path_mig_state: { id: 25, type: "u8", enum: "PathMigrationState" },
-  res_type: { id: 26, type: "u8", enum: "QpType", enumIn: { srq: "SrqType" } },
-  res_state: { id: 27, type: "u8", enum: "QpState", enumIn: { cm_id: "CmState" } },
+  res_type: { id: 26, type: "u8", enum: "QpType" },
+  res_state: { id: 27, type: "u8", enum: "QpState" },
   res_pid: { id: 28, type: "u32" },
   res_kern_name: { id: 29, type: "string" },
-  res_cm_id: { id: 30, type: "table", entry: "res_cm_id_entry", scope: "cm_id" },
-  res_cm_id_entry: { id: 31, type: "object" },
+  res_cm_id: { id: 30, type: "table", entry: "res_cm_id_entry", nested: "cm_id" },
+  res_cm_id_entry: { id: 31, type: "nest" },
   res_ps: { id: 32, type: "u32", enum: "PortSpace" },
   res_src_addr: { id: 33, type: "sockaddr" },
   res_dst_addr: { id: 34, type: "sockaddr" },
-  res_cq: { id: 35, type: "table", entry: "res_cq_entry" },
-  res_cq_entry: { id: 36, type: "object" },
+  res_cq: { id: 35, type: "table", entry: "res_cq_entry", nested: "common" },
+  res_cq_entry: { id: 36, type: "nest" },
   res_cqe: { id: 37, type: "u32" },
   res_usecnt: { id: 38, type: "u64" },
   res_poll_ctx: { id: 39, type: "u8", enum: "PollContext" },
-  res_mr: { id: 40, type: "table", entry: "res_mr_entry" },
-  res_mr_entry: { id: 41, type: "object" },
+  res_mr: { id: 40, type: "table", entry: "res_mr_entry", nested: "common" },
+  res_mr_entry: { id: 41, type: "nest" },
   res_rkey: { id: 42, type: "u32", hex: true },
   res_lkey: { id: 43, type: "u32", hex: true },
   res_iova: { id: 44, type: "u64", hex: true },
   res_mrlen: { id: 45, type: "u64" },
-  res_pd: { id: 46, type: "table", entry: "res_pd_entry" },
-  res_pd_entry: { id: 47, type: "object" },
+  res_pd: { id: 46, type: "table", entry: "res_pd_entry", nested: "common" },
+  res_pd_entry: { id: 47, type: "nest" },
   res_local_dma_lkey: { id: 48, type: "u32", hex: true },
   res_unsafe_global_rkey: { id: 49, type: "u32", hex: true },
   ndev_index: { id: 50, type: "u32" },
   ndev_name: { id: 51, type: "string" },
   driver: { id: 52, type: "driver" },
-  driver_entry: { id: 53, type: "object" },
+  driver_entry: { id: 53, type: "nest" },
   driver_string: { id: 54, type: "string" },
   driver_print_type: { id: 55, type: "u8", enum: "PrintType" },
   driver_s32: { id: 56, type: "s32" },
@@ -195,19 +163,25 @@ export const ATTRIBUTES: Readonly<Record<string, AttributeSpec>> = {
   stat_mode: { id: 74, type: "u32", enum: "CounterMode" },
   stat_res: { id: 75, type: "u32", enum: "CountedResource" },
   stat_auto_mode_mask: { id: 76, type: "u32", hex: true },
-  stat_counter: { id: 77, type: "table", entry: "stat_counter_entry" },
-  stat_counter_entry: { id: 78, type: "object" },
+  stat_counter: { id: 77, type: "table", entry: "stat_counter_entry", nested: "common" },
+  stat_counter_entry: { id: 78, type: "nest" },
   stat_counter_id: { id: 79, type: "u32" },
-  stat_hwcounters: { id: 80, type: "table", entry: "stat_hwcounter_entry", bare: "stat_hwcounter_index" },
-  stat_hwcounter_entry: { id: 81, type: "object" },
+  stat_hwcounters: {
+    id: 80,
+    type: "table",
+    entry: "stat_hwcounter_entry",
+    bare: "stat_hwcounter_index",
+    nested: "common",
+  },
+  stat_hwcounter_entry: { id: 81, type: "nest" },
   stat_hwcounter_entry_name: { id: 82, type: "string" },
   stat_hwcounter_entry_value: { id: 83, type: "u64" },
   dev_dim: { id: 84, type: "u8" },
   res_raw: { id: 85, type: "bytes" },
-  res_ctx: { id: 86, type: "table", entry: "res_ctx_entry" },
-  res_ctx_entry: { id: 87, type: "object" },
-  res_srq: { id: 88, type: "table", entry: "res_srq_entry", scope: "srq" },
-  res_srq_entry: { id: 89, type: "object" },
+  res_ctx: { id: 86, type: "table", entry: "res_ctx_entry", nested: "common" },
+  res_ctx_entry: { id: 87, type: "nest" },
+  res_srq: { id: 88, type: "table", entry: "res_srq_entry", nested: "srq" },
+  res_srq_entry: { id: 89, type: "nest" },
   res_srqn: { id: 90, type: "u32" },
   min_range: { id: 91, type: "u32" },
   max_range: { id: 92, type: "u32" },
@@ -223,9 +197,9 @@ export const ATTRIBUTES: Readonly<Record<string, AttributeSpec>> = {
   event_type: { id: 102, type: "u8", enum: "EventType" },
   sys_monitor_mode: { id: 103, type: "u8" },
   stat_opcounter_enabled: { id: 104, type: "u8" },
-  frmr_pools: { id: 105, type: "table", entry: "frmr_pool_entry" },
-  frmr_pool_entry: { id: 106, type: "object" },
-  frmr_pool_key: { id: 107, type: "object" },
+  frmr_pools: { id: 105, type: "table", entry: "frmr_pool_entry", nested: "common" },
+  frmr_pool_entry: { id: 106, type: "nest" },
+  frmr_pool_key: { id: 107, type: "nest" },
   frmr_pool_key_ats: { id: 108, type: "u8" },
   frmr_pool_key_access_flags: { id: 109, type: "u32", hex: true },
   frmr_pool_key_vendor_key: { id: 110, type: "u64", hex: true },
@@ -237,6 +211,21 @@ export const ATTRIBUTES: Readonly<Record<string, AttributeSpec>> = {
   frmr_pool_pinned_handles: { id: 116, type: "u32" },
   frmr_pool_key_kernel_vendor_key: { id: 117, type: "u64", hex: true },
   res_summary_entry_max: { id: 118, type: "u64" },
+};
+
+function attributeSet(changes: AttributeSet): AttributeSet {
+  return { ...ATTRIBUTES, ...changes, pad: { id: 0, type: "pad" } };
+}
+
+/** The sets differ only in the enums that name a resource's state and type. */
+export const NLDEV: Family = {
+  enums: ENUMS,
+  structs: {},
+  sets: {
+    common: attributeSet({}),
+    cm_id: attributeSet({ res_state: { id: 27, type: "u8", enum: "CmState" } }),
+    srq: attributeSet({ res_type: { id: 26, type: "u8", enum: "SrqType" } }),
+  },
 };
 
 export const COMMANDS: Readonly<Record<string, number>> = {
@@ -271,8 +260,8 @@ export const COMMANDS: Readonly<Record<string, number>> = {
   FRMR_POOLS_SET: 30,
 };
 
-/** The commands whose own attributes are in a scope other than the default. */
-export const COMMAND_SCOPES: Readonly<Record<string, Scope>> = {
+/** The commands whose own attributes are in a set other than `common`. */
+export const COMMAND_SETS: Readonly<Record<string, string>> = {
   RES_CM_ID_GET: "cm_id",
   RES_SRQ_GET: "srq",
   RES_SRQ_GET_RAW: "srq",

@@ -7,7 +7,7 @@ import { directionOf } from "./labels.ts";
 export class Exchanges {
   readonly #pairing = new Pairing(() => {});
   readonly #nldevRequests = new WeakMap<NldevAttributes, number>();
-  /** Of the other families only the header is known, so a reply goes to the family's latest request or to none. */
+  /** In the other families a reply goes to the family's latest request or to none. */
   readonly #otherRequests = new Map<number, { seq: number; index: number }>();
 
   /** The index of the request, or undefined if this is no reply or its request was not captured. */

@@ -1,6 +1,8 @@
 // What the list says about a message beyond its own bytes. Most messages share theirs with many others.
 import { familyName } from "../../../capture/remarks.ts";
+import type { GenericFamilies } from "../../../protocol/core/netlink.ts";
 import type { MadMessage, Message, NldevMessage } from "../../../protocol/messages.ts";
+import { asNetworkMessage, type NetlinkFields, type NetworkMessage } from "../../../protocol/network-message.ts";
 import { NETLINK_RDMA, NLM_F_REQUEST } from "../../../protocol/schema/netlink.ts";
 import { printable } from "../../../base/text/escape.ts";
 import type { Column, Tone } from "../table.ts";
@@ -9,6 +11,8 @@ export interface Label {
   protocol: Message["protocol"];
   /** For netlink. */
   family?: number;
+  /** For generic netlink: what the core must be told to decode the message again by itself. */
+  genericFamilies?: GenericFamilies;
   command: string;
   direction: string;
   /** The device and port, or a MAD's addresses. */
@@ -18,7 +22,16 @@ export interface Label {
 
 const WIDEST = 44;
 
+/** The kernel copies a DCB request's flags into its reply, which alone has settings and the asker's port. */
+function isDcbReply({ command, port_id, attributes = {} }: NetworkMessage): boolean {
+  if (port_id === 0) return false;
+  if (command === "SETDCB") return attributes.ifname === undefined;
+  return command === "GETDCB" && (attributes.ieee ?? attributes.dcbx ?? attributes.cee) !== undefined;
+}
+
 export function directionOf(message: Message): string {
+  const network = asNetworkMessage(message);
+  if (network && isDcbReply(network)) return "reply";
   if (message.protocol === "netlink") return message.flags & NLM_F_REQUEST ? "request" : "reply";
   return message.protocol === "mad" && message.retry ? "retry" : message.direction ?? "";
 }
@@ -48,6 +61,7 @@ export class Labels {
   readonly #ids = new Map<string, number>();
   /** A request names its device only by index. */
   readonly #deviceNames = new Map<number, string>();
+  readonly #netdevNames = new Map<unknown, string>();
   #commandWidth = 12;
   #placeWidth = 6;
 
@@ -57,7 +71,8 @@ export class Labels {
 
   idOf(message: Message, request: Label | undefined): number {
     const label = this.#describe(message, request);
-    const key = `${label.family} ${label.command} ${label.direction} ${label.tone} ${label.place}`;
+    const families = label.genericFamilies && JSON.stringify(label.genericFamilies);
+    const key = `${label.family} ${families} ${label.command} ${label.direction} ${label.tone} ${label.place}`;
     let id = this.#ids.get(key);
     if (id === undefined) {
       this.#ids.set(key, id = this.#labels.push(label) - 1);
@@ -84,9 +99,36 @@ export class Labels {
   #describe(message: Message, request: Label | undefined): Label {
     if (message.protocol === "mad") return madLabel(message);
     if (message.protocol === "nldev") return this.#describeNldev(message, request);
+    const network = asNetworkMessage(message);
+    if (network) return this.#describeNetwork(network, directionOf(message), request);
     const { family, type, client, operation } = message;
     const command = client === undefined ? `${familyName(family)} ${type}` : `${client} ${operation}`;
     return { protocol: "netlink", family, command, direction: directionOf(message), place: "" };
+  }
+
+  #describeNetwork(message: NetworkMessage, direction: string, request: Label | undefined): Label {
+    const { family, type, generic_family, command, errno } = message;
+    const name = command === "ERROR" && errno === 0 ? "ACK" : command;
+    return {
+      protocol: "netlink",
+      family,
+      genericFamilies: generic_family === undefined ? request?.genericFamilies : { [generic_family]: type },
+      command: printable(
+        generic_family ? `${generic_family} ${name ?? ""}`.trim() : name ?? `${familyName(family)} ${type}`,
+      ),
+      direction,
+      place: printable(this.#netdevOf(message) ?? "") || (request?.place ?? ""),
+      tone: errno ? "critical" : errno === 0 ? "quiet" : undefined,
+    };
+  }
+
+  /** Most messages name their netdev only by index. */
+  #netdevOf({ command, header = {}, attributes = {} }: NetworkMessage): string | undefined {
+    const name = attributes.ifname ?? (attributes.header as NetlinkFields | undefined)?.dev_name;
+    const index = header.ifi_index ?? header.ifa_index ?? header.ndm_ifindex ?? attributes.oif;
+    if (typeof name !== "string") return index ? this.#netdevNames.get(index) ?? `index ${index}` : undefined;
+    if (command === "NEWLINK" && index) this.#netdevNames.set(index, name);
+    return name;
   }
 
   #describeNldev({ command, direction, errno, attributes }: NldevMessage, request: Label | undefined): Label {

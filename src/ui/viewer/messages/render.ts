@@ -20,7 +20,7 @@ const MAD_START = /^\S+ \S+ mad (?:\S+ ){3}((?:\S+ )*?)(tid=\w+) ?(.*)/;
 const RENDERED_FAULT = / error=\{code=.*/;
 
 function render({ bytes, label }: StoredMessage, format: number): string {
-  if (label.family !== undefined) return renderNetlink(bytes, format, label.family);
+  if (label.family !== undefined) return renderNetlink(bytes, format, label.family, label.genericFamilies);
   return renderMad(bytes.subarray(0, MAD_SIZE), format);
 }
 
@@ -53,7 +53,7 @@ export function matches(message: StoredMessage, query: Query): boolean {
   return query.matches(
     fault ? `${columns} ${describeFault(fault)}` : columns,
     // The first words would make an acknowledgement an ERROR again.
-    () => render(message, Format.Tree).replace(/^1 - nldev \S+/, ""),
+    () => render(message, Format.Tree).replace(/^1 - (nldev \S+|netlink ERROR)/, ""),
   );
 }
 

@@ -1,8 +1,10 @@
 import { parseIpv4, parseIpv6 } from "../../base/text/address.ts";
+import { ADDRESS_FAMILIES } from "../schema/netlink.ts";
 import type { SocketAddress } from "../schema/values.ts";
 
 const STORAGE_SIZE = 128;
-const FAMILIES = { UNSPEC: 0, INET: 2, INET6: 10, IB: 27 } as const;
+const { UNSPEC, INET, INET6, IB } = ADDRESS_FAMILIES;
+const FAMILIES = { UNSPEC, INET, INET6, IB } as const;
 
 function isUnsigned(value: unknown, bits: number): value is number {
   return (typeof value === "bigint" || Number.isInteger(value)) && BigInt(value as number) >> BigInt(bits) === 0n;
