@@ -64,6 +64,14 @@ export interface ResourceQuery {
   raw?: boolean;
 }
 
+/** What decides whether a process can use RDMA. Recordings keep it under these names. */
+export interface JobSettings {
+  /** In bytes. `limit` is null where it is unlimited, or CAP_IPC_LOCK lifts it. Absent if it cannot be read. */
+  memlock?: { limit: number | null; pinned: number };
+  /** Only the variables that choose a GID index. Absent if it cannot be read, as for another user's process. */
+  environment?: Record<string, string>;
+}
+
 export interface ProcessInfo {
   name?: string;
   /** A resource's pid is a thread's. This is its process, where that is another. */
@@ -72,6 +80,7 @@ export interface ProcessInfo {
   cgroup?: string;
   /** The tightest `rdma` cgroup limits over it, by device name, for each resource that has one. */
   rdmaLimits?: Record<string, { resource: string; current: number; max: number; cgroup: string }[]>;
+  job?: JobSettings;
 }
 
 export interface DeviceEvent extends Stamp {
@@ -82,9 +91,10 @@ export interface DeviceEvent extends Stamp {
 
 /**
  * `info` is what rarely changes (identity, PCI address, port state and rate, netdev and MTU), `gids` the GID tables,
- * and `counters` every counter file. src/sources/linux/sysfs-parts.ts lists the paths.
+ * `counters` every counter file, and `verbs` the character device that programs open. src/sources/linux/sysfs-parts.ts
+ * lists the paths.
  */
-export type SysfsPart = "info" | "gids" | "counters";
+export type SysfsPart = "info" | "gids" | "counters" | "verbs";
 
 /**
  * By path under the device's folder: the file's text without its last newline, or why it could not be read,
@@ -135,8 +145,8 @@ export interface Source {
   counterStatus(device: Device, port: number): Promise<NldevAttributes[]>;
   /** How QPs are bound to counters: `stat_mode`, `stat_auto_mode_mask` and so on. */
   counterMode(device: Device, port: number): Promise<NldevAttributes>;
-  /** The processes that are known, of those asked for. Only `name` is read unless `withCgroups`. */
-  processes(pids: Iterable<number>, withCgroups?: boolean): Promise<Map<number, ProcessInfo>>;
+  /** The processes that are known, of those asked for. Only `name` is read unless the flags ask for more. */
+  processes(pids: Iterable<number>, withCgroups?: boolean, withJob?: boolean): Promise<Map<number, ProcessInfo>>;
   /** The names under class/infiniband. */
   sysfsDevices(): Promise<string[]>;
   /** Fails with `io` where the device's `ports/` cannot be listed. */

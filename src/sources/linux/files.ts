@@ -8,6 +8,7 @@ interface FileSystem {
   list(folder: string): string[];
   stat(path: string): unknown;
   readLink(path: string): string;
+  openAndClose(path: string): void;
 }
 
 function denoFileSystem(): FileSystem {
@@ -17,6 +18,7 @@ function denoFileSystem(): FileSystem {
     list: (folder) => Array.from(Deno.readDirSync(folder), ({ name }) => name),
     stat: (path) => Deno.statSync(path),
     readLink: (path) => Deno.readLinkSync(path),
+    openAndClose: (path) => Deno.openSync(path, { read: true, write: true }).close(),
   };
 }
 
@@ -30,6 +32,7 @@ async function nodeFileSystem(): Promise<FileSystem> {
     list: (folder) => fs.readdirSync(folder),
     stat: (path) => fs.statSync(path),
     readLink: (path) => fs.readlinkSync(path),
+    openAndClose: (path) => fs.closeSync(fs.openSync(path, "r+")),
   };
 }
 
@@ -85,6 +88,16 @@ export function namesIn(folder: string): string[] {
 
 export function exists(path: string): boolean {
   return unlessItFails(() => system.stat(path)) !== undefined;
+}
+
+/** Why a device node cannot be opened for reading and writing, or undefined if it can. */
+export function whyNotOpenable(path: string): string | undefined {
+  try {
+    system.openAndClose(path);
+    return undefined;
+  } catch (error) {
+    return codeOf(error);
+  }
 }
 
 /** The last part of where a symbolic link points. */

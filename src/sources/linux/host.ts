@@ -23,6 +23,7 @@ import type {
 } from "../source.ts";
 import { HostClock, sleep } from "./clock.ts";
 import type { EventListener } from "./events.ts";
+import { JobSettingsReader } from "./job-settings.ts";
 import { readHost, readProcesses } from "./processes.ts";
 import { Requests } from "./requests.ts";
 import { Sysfs } from "./sysfs.ts";
@@ -39,6 +40,7 @@ export class LiveHost implements Source {
   readonly #clock = new HostClock();
   readonly #requests: Requests;
   readonly #sysfs: Sysfs;
+  readonly #jobs = new JobSettingsReader();
   #isCopy: Promise<boolean> | false | undefined;
   readonly #recording: RecordingWriter | undefined;
   #listener: Promise<EventListener | undefined> | undefined;
@@ -154,8 +156,14 @@ export class LiveHost implements Source {
     return (await this.#askPort("mode", device, port)).value;
   }
 
-  async processes(pids: Iterable<number>, withCgroups: boolean = false): Promise<Map<number, ProcessInfo>> {
-    const asked = new Set(pids), found = readProcesses(asked, withCgroups);
+  async processes(
+    pids: Iterable<number>,
+    withCgroups: boolean = false,
+    withJob: boolean = false,
+  ): Promise<Map<number, ProcessInfo>> {
+    const asked = new Set(pids);
+    const found = readProcesses(asked, withCgroups);
+    if (withJob) { for (const [pid, process] of found) process.job = await this.#jobs.read(pid); }
     this.#recording?.processes(this.now(), asked, found);
     return found;
   }

@@ -6,6 +6,7 @@ import { readThreads } from "./driver-files.ts";
 import { codeOf, exists, isOnSysfs, list, namesIn } from "./files.ts";
 import { ReadWorkers } from "./read-workers.ts";
 import { type PartReader, partReader } from "./sysfs-parts.ts";
+import { VerbsDevices } from "./verbs-devices.ts";
 
 interface SharedReader {
   read: PartReader;
@@ -17,10 +18,13 @@ export class Sysfs {
   readonly #root: string;
   readonly #workers = new ReadWorkers();
   readonly #threads = readThreads(this.#workers);
+  readonly #verbs: VerbsDevices;
   readonly #readers = new Map<string, Partial<Record<SysfsPart, SharedReader>>>();
 
   constructor(root: string) {
     this.#root = root;
+    // This machine's /dev says nothing about a tree that comes from elsewhere.
+    this.#verbs = new VerbsDevices(root, root === "/sys" ? "/dev" : undefined);
   }
 
   /** Whether these are saved devices, which must not be taken for this host's of the same names. */
@@ -48,13 +52,18 @@ export class Sysfs {
     if (name.includes("/")) throw deviceGone(name);
     const parts = this.#readers.get(name) ?? {};
     this.#readers.set(name, parts);
-    const reader = parts[part] ??= { read: partReader(this.#root, name, part, this.#threads) };
+    const reader = parts[part] ??= { read: this.#partReader(name, part) };
     const key = JSON.stringify(query);
     while (reader.current && reader.current.query !== key) await Promise.allSettled([reader.current.files]);
     reader.current ??= { query: key, files: reader.read(query).finally(() => reader.current = undefined) };
     const files = await reader.current.files;
     if (!exists(`${this.#root}/class/infiniband/${name}`)) throw deviceGone(name);
     return files;
+  }
+
+  #partReader(name: string, part: SysfsPart): PartReader {
+    if (part === "verbs") return () => Promise.resolve(this.#verbs.read(name));
+    return partReader(this.#root, name, part, this.#threads);
   }
 
   /** What the user should know about the readings so far. */

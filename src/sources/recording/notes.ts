@@ -9,6 +9,7 @@ export interface ProcessNote {
   tgid?: number;
   cgroup?: string;
   rdma_limits?: ProcessInfo["rdmaLimits"];
+  job?: ProcessInfo["job"];
 }
 
 export interface SysfsNote {
@@ -59,7 +60,9 @@ const shape = (checks: Record<string, Check>): Check => (value) =>
 const text = optional(isText), number = optional(isNumber);
 const files = optional(mapOf((value) => isText(value) || shape({ error: isText })(value)));
 const limits = mapOf(listOf(shape({ resource: isText, current: isNumber, max: isNumber, cgroup: isText })));
-const isProcess = shape({ name: text, tgid: number, cgroup: text, rdma_limits: optional(limits) });
+const memlock = shape({ limit: (limit) => limit === null || isNumber(limit), pinned: isNumber });
+const job = shape({ memlock: optional(memlock), environment: optional(mapOf(isText)) });
+const isProcess = shape({ name: text, tgid: number, cgroup: text, rdma_limits: optional(limits), job: optional(job) });
 
 const MEMBERS: Readonly<Record<keyof Note, Check>> = {
   host: shape({ hostname: text, kernel: text }),

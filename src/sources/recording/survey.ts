@@ -80,18 +80,21 @@ async function readResources(source: Source, device: Device, pids: Set<number>):
   }
 }
 
-async function readDetails(source: Source, devices: readonly SurveyedDevice[]): Promise<void> {
+/** Returns the owners whose environment chooses a GID index. */
+async function readDetails(source: Source, devices: readonly SurveyedDevice[]): Promise<number[]> {
   const pids = new Set<number>();
   await attempt(source.system());
   await Promise.all(devices.map(({ netlink }) => netlink && readResources(source, netlink, pids)));
   const threads = await source.processes(pids, true);
-  await source.processes([...threads.values()].flatMap(({ tgid }) => tgid ?? []), true);
+  const leaders = await source.processes([...threads].map(([pid, { tgid }]) => tgid ?? pid), true, true);
+  return [...leaders].filter(([, { job }]) => Object.keys(job?.environment ?? {}).length > 0).map(([pid]) => pid);
 }
 
 /** The parts of sysfs that have many files and rarely change. */
 async function readTables(source: Source, devices: readonly SurveyedDevice[]): Promise<void> {
   for (const { name } of devices.filter(({ inSysfs }) => inSysfs)) {
     await attempt(source.sysfs(name, "gids"));
+    await attempt(source.sysfs(name, "verbs"));
   }
 }
 
@@ -101,6 +104,7 @@ export class Survey {
   #detailsDue = -Infinity;
   #gidsDue = -Infinity;
   #known = new Set<string>();
+  #gidUsers = new Set<number>();
   /** The devices whose GIDs the last sample did not read. */
   #withOldTables: readonly SurveyedDevice[] = [];
   #lastLeftOut = "[]";
@@ -155,7 +159,10 @@ export class Survey {
   async #readAllDetails(devices: readonly SurveyedDevice[], sampleStart: number): Promise<void> {
     const { resourceInterval, resourceBudget = 1 } = this.#options;
     const began = this.#source.now().clock;
-    await readDetails(this.#source, devices);
+    const gidUsers = await readDetails(this.#source, devices);
+    // A new job's GID index can only be judged against a table that is no older than the job.
+    if (gidUsers.some((pid) => !this.#gidUsers.has(pid))) this.#gidsDue = -Infinity;
+    this.#gidUsers = new Set(gidUsers);
     const took = this.#source.now().clock - began;
     this.#detailsDue = sampleStart + Math.max(resourceInterval * 1000, took / resourceBudget);
   }

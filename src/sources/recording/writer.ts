@@ -39,6 +39,13 @@ function difference(old: SysfsFiles, now: SysfsFiles): Pick<SysfsNote, "changed"
   return { ...changed.length && { changed: Object.fromEntries(changed) }, ...removed.length && { removed } };
 }
 
+/** Asking for less than before does not make the rest unknown, unless the pid is now another process's. */
+function processNote({ name, tgid, cgroup, rdmaLimits, job }: ProcessInfo, old: ProcessNote | undefined): ProcessNote {
+  const known = old?.name === name ? old : undefined;
+  const note = cgroup === undefined && known ? known : { name, tgid, cgroup, rdma_limits: rdmaLimits };
+  return { ...note, job: job ?? known?.job };
+}
+
 /** After a write has failed nothing more is written, and `check`, `endSample` and `flush` throw the failure. */
 export class RecordingWriter {
   readonly #sink: Sink;
@@ -100,23 +107,21 @@ export class RecordingWriter {
   processes(stamp: Stamp, asked: Iterable<number>, found: ReadonlyMap<number, ProcessInfo>): void {
     const changes: [number, ProcessNote | null][] = [];
     for (const pid of asked) {
-      const process = found.get(pid), old = this.#processes.get(pid)?.note;
+      const process = found.get(pid);
+      const old = this.#processes.get(pid)?.note;
       if (!process) {
         if (this.#processes.delete(pid)) changes.push([pid, null]);
         continue;
       }
-      const { name, tgid, cgroup, rdmaLimits } = process;
-      // Asking only for a name does not make the cgroup unknown.
-      const note = cgroup === undefined && old && old.name === name
-        ? old
-        : { name, tgid, cgroup, rdma_limits: rdmaLimits };
+      const note = processNote(process, old);
       if (JSON.stringify(note) !== JSON.stringify(old)) changes.push([pid, note]);
       this.#processes.set(pid, { note, askedAt: stamp.clock });
     }
     for (const [pid, { askedAt }] of this.#processes) {
       if (stamp.clock - askedAt > PROCESS_LIFETIME_MS && this.#processes.delete(pid)) changes.push([pid, null]);
     }
-    let size = 0, from = 0;
+    let size = 0;
+    let from = 0;
     changes.forEach((change, i) => {
       size += JSON.stringify(change).length;
       if (size < MAX_NOTE_BYTES && i < changes.length - 1) return;

@@ -4,6 +4,7 @@ import { formatTime, timeOf } from "../../base/time.ts";
 import type { NoteRecord } from "../../capture/read.ts";
 import type { MadMessage, Message } from "../../protocol/messages.ts";
 import { NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
+import { noAnswerRefusal } from "../failures.ts";
 import { type Question, questionOf } from "../questions.ts";
 import { type Note, parseNote } from "../recording/notes.ts";
 import type { DeviceEvent, PerfSample, Stamp } from "../source.ts";
@@ -146,19 +147,30 @@ export class EntryBuilder {
     this.#emit({ type: "perf", stamp: this.#stamp(), sample, subject, hasCounters: true });
   }
 
-  #addExchange(exchange: Exchange): void {
+  #exchangeEntry(exchange: Exchange): ExchangeEntry {
     const question = questionOf(exchange.request);
-    const subject = subjectOf(exchange, question);
-    const entry: ExchangeEntry = {
+    return {
       type: "exchange",
       stamp: this.#stamp(),
       exchange,
       question,
-      subject: TOPICS_WITHOUT_SUBJECT.has(question.topic) ? undefined : subject,
+      subject: TOPICS_WITHOUT_SUBJECT.has(question.topic) ? undefined : subjectOf(exchange, question),
       hasCounters: question.topic === "counters",
     };
-    this.#repeatable.add(subject, entry);
+  }
+
+  #addExchange(exchange: Exchange): void {
+    const entry = this.#exchangeEntry(exchange);
+    this.#repeatable.add(entry.subject ?? subjectOf(exchange, entry.question), entry);
     this.#emit(entry);
+  }
+
+  /** It is not repeatable: a later `again` refers to the last answer that did come. */
+  #addUnanswered({ command, attributes, dump, reason }: NonNullable<Note["unanswered"]>): void {
+    const request = { command, attributes, isDump: dump };
+    this.#emit(
+      this.#exchangeEntry({ seq: 0, request, replies: [], refusal: noAnswerRefusal(reason), isComplete: true }),
+    );
   }
 
   #addNote(note: Note): void {
@@ -175,6 +187,7 @@ export class EntryBuilder {
       const entry = this.#repeatable.get(seq);
       if (entry) this.#emit({ ...entry, stamp: { time: stamp.time - age, clock: stamp.clock - age } });
     }
+    if (note.unanswered) this.#addUnanswered(note.unanswered);
     if (note.event) this.#addEvent(note.event.kind, note.event.attributes);
     const subject = note.sysfs && `sysfs ${note.sysfs.part} ${note.sysfs.device}`;
     this.#emit({ type: "note", stamp, note, subject, hasCounters: note.sysfs?.part === "counters" });

@@ -17,6 +17,8 @@ export class HostState {
   /** Only a recording has it. */
   host: HostInfo | undefined;
   readonly processes = new Map<number, ProcessNote>();
+  /** The devices that the recorder was told not to read. */
+  leftOut: NonNullable<Note["left_out"]> = [];
   readonly #kernel: KernelState;
   /** By the name in the notes. */
   readonly #folders = new Map<string, DeviceFolder>();
@@ -26,11 +28,13 @@ export class HostState {
     this.#kernel = kernel;
   }
 
-  addNote({ host, processes, sysfs_devices, sysfs }: Note, stamp: Stamp): void {
+  addNote({ host, processes, sysfs_devices, sysfs, left_out }: Note, stamp: Stamp): void {
     if (host) {
       this.host = { hostname: host.hostname, kernel: host.kernel };
       this.processes.clear();
+      this.leftOut = [];
     }
+    if (left_out) this.leftOut = left_out;
     for (const pid in processes) {
       const process = processes[pid];
       if (process) this.processes.set(Number(pid), process);
@@ -47,6 +51,13 @@ export class HostState {
     } else {
       this.#folders.get(loss.sysfs.device)?.parts.get(loss.sysfs.part as SysfsPart)?.invalidate();
     }
+  }
+
+  /** By index where both have one, since that stays through a rename. */
+  isLeftOut(name: string | undefined, index: number | undefined): boolean {
+    return this.leftOut.some((device) =>
+      index === undefined || device.index === undefined ? device.name === name : device.index === index
+    );
   }
 
   #setListing(names: string[]): void {
@@ -83,6 +94,7 @@ export class HostState {
     const names = new Set<string>();
     for (const name of this.#listed) {
       const owner = this.#folders.get(name)?.owner;
+      if (this.isLeftOut(name, owner?.index)) continue;
       if (!owner) names.add(name);
       else if (this.#isPresent(owner)) names.add(owner.name);
     }

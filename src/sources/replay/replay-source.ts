@@ -37,6 +37,7 @@ const SHOWN_BY: Readonly<Record<PortTopic, string>> = {
   mode: "statistic qp mode",
 };
 
+const MAX_NAMES_SHOWN = 5;
 const SYSFS_SUBJECTS: Readonly<Record<string, string>> = { counters: "the counters", gids: "the GID tables" };
 
 /** A capture as a `Source`. It answers from the state that the capture has shown, and reads nothing else. */
@@ -75,16 +76,24 @@ export class Replay implements Source {
   /** What the user should know about the answers so far. */
   remarks(): string[] {
     const remarks = this.#caveats.gaps().map(({ remark }) => remark);
+    if (this.#leftOutNames) remarks.push(`The recording was made without ${this.#leftOutNames}.`);
     return this.#head.isAtEnd ? [...remarks, ...this.#caveats.ages()] : remarks;
   }
 
   gaps(): string[] {
     const gaps = new Set(this.#caveats.gaps().flatMap(({ notChecked }) => notChecked ?? []));
+    if (this.#leftOutNames) gaps.add(`${this.#leftOutNames}: left out of the recording`);
     if (this.damage) gaps.add("what follows the damage in the capture: it cannot be read");
     if (this.#wasInterrupted) {
       gaps.add(`everything after ${formatToSecond(this.now().time)}: the replay was interrupted`);
     }
     return [...gaps];
+  }
+
+  get #leftOutNames(): string {
+    const names = this.#head.host.leftOut.map(({ name }) => name);
+    if (names.length <= MAX_NAMES_SHOWN) return names.join(", ");
+    return `${names.slice(0, MAX_NAMES_SHOWN).join(", ")} and ${names.length - MAX_NAMES_SHOWN} more`;
   }
 
   #notRecorded(what: string, command: string): RdmamonError {
@@ -136,7 +145,8 @@ export class Replay implements Source {
     const { devices, listing, isListingPartial } = this.#head.kernel;
     if (devices.size === 0) this.#readingOf(listing, "any RDMA device", "dev");
     if (isListingPartial) this.#caveats.addPartial("the list of devices");
-    return [...devices.values()].map((state) => state.describe()).sort((a, b) => a.index - b.index);
+    const recorded = [...devices.values()].filter(({ name, index }) => !this.#head.host.isLeftOut(name, index));
+    return recorded.map((state) => state.describe()).sort((a, b) => a.index - b.index);
   }
 
   async port(device: Device, port: number): Promise<Reading<NldevAttributes>> {
@@ -185,13 +195,18 @@ export class Replay implements Source {
     return this.#portReading("mode", device, port).value;
   }
 
-  async processes(pids: Iterable<number>, withCgroups: boolean = false): Promise<Map<number, ProcessInfo>> {
+  async processes(
+    pids: Iterable<number>,
+    withCgroups: boolean = false,
+    withJob: boolean = false,
+  ): Promise<Map<number, ProcessInfo>> {
     const found = new Map<number, ProcessInfo>();
     for (const pid of pids) {
       const note = this.#head.host.processes.get(pid);
       if (!note) continue;
       const { name, tgid, cgroup, rdma_limits: rdmaLimits } = note;
-      found.set(pid, withCgroups ? { name, tgid, cgroup, rdmaLimits } : { name });
+      const process = withCgroups ? { name, tgid, cgroup, rdmaLimits } : { name };
+      found.set(pid, withJob && note.job ? { ...process, job: note.job } : process);
     }
     return found;
   }
@@ -247,7 +262,8 @@ export class Replay implements Source {
   }
 
   async takeEvents(): Promise<DeviceEvent[]> {
-    return this.#head.events?.splice(0) ?? [];
+    const { events = [], host } = this.#head;
+    return events.splice(0).filter(({ attributes }) => !host.isLeftOut(attributes.dev_name, attributes.dev_index));
   }
 
   now(): Stamp {
