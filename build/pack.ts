@@ -1,19 +1,13 @@
 // Turns src/ and cli/ into the JavaScript and type declarations of the npm package, under dist/.
 // The only file that knows which tool does that.
-import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { inRoot, writeInRoot } from "./files.ts";
+import { inRoot, run, writeInRoot } from "./files.ts";
 
 const SOURCES = ["src", "cli"];
 const ENTRY_POINTS = { ".": "./src/mod.ts", "./live": "./src/live.ts", "./cli": "./cli/main.ts" };
 const COMMAND = "dist/cli/main.js";
-
-function run(program: string, args: string[], cwd: string): void {
-  const { status, stderr, error } = spawnSync(program, args, { cwd });
-  if (status !== 0) throw new Error(`\`${program} ${args[0]}\` failed: ${error ?? stderr}`);
-}
 
 /** `deno pack` leaves out what git ignores and wants a scoped name, so it works on a copy. */
 function stage(folder: string): void {

@@ -4,13 +4,14 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import * as esbuild from "esbuild";
 import { inRoot, writeGenerated, writeInRoot } from "./files.ts";
+import { licenceNotices, packagesOf } from "./licences.ts";
 
 const SAMPLE = "samples/incident.pcapng.gz";
-/** The libraries in the bundle, whose licences ask for their notices to go along. */
-const LIBRARIES = ["uplot", "pako", "fzstd"];
+/** The files that have gone into the bundles. */
+const inputs: string[] = [];
 
 async function bundle(entry: string, constants: Record<string, string> = {}): Promise<string> {
-  const { outputFiles } = await esbuild.build({
+  const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: inRoot("."),
     entryPoints: [entry],
     bundle: true,
@@ -19,8 +20,10 @@ async function bundle(entry: string, constants: Record<string, string> = {}): Pr
     target: "es2023",
     minify: true,
     write: false,
+    metafile: true,
     define: Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)])),
   });
+  inputs.push(...Object.keys(metafile.inputs));
   return outputFiles[0].text;
 }
 
@@ -43,12 +46,6 @@ function policyFor(script: string, style: string): string {
   ].join("; ");
 }
 
-function licences(): string {
-  const notice = (name: string, path: string): string => `${name}\n\n${readFileSync(inRoot(path), "utf8").trim()}`;
-  return [notice("rdmamon", "LICENSE"), ...LIBRARIES.map((name) => notice(name, `node_modules/${name}/LICENSE`))]
-    .join("\n\n");
-}
-
 export async function build(): Promise<void> {
   try {
     const script = await bundle("src/ui/viewer/app/page.ts", {
@@ -69,7 +66,7 @@ export async function build(): Promise<void> {
 <noscript>The viewer decodes captures in the browser, so it needs JavaScript.</noscript>
 <script>${script}</script>
 <!--
-${licences()}
+${licenceNotices(packagesOf(inputs))}
 -->
 `;
     writeInRoot("dist/viewer.html", page);

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { readTally } from "./kernel/vm/tally.ts";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
-const RUN_SEPARATELY = ["bench", "browser", "fixtures", "kernel", "package"];
+const RUN_SEPARATELY = ["bench", "browser", "fixtures", "kernel", "package", "release"];
 
 function suitesIn(path, excluded = []) {
   if (!statSync(path).isDirectory()) return path.endsWith(".test.ts") ? [resolve(path)] : [];
