@@ -1,6 +1,5 @@
 // The options that `ps`, `top` and `check` share.
-import { samplePorts } from "../src/analysis/counters/sample.ts";
-import { type DeviceFilter, deviceFilter, followingRenames, noSuchDevice } from "../src/analysis/counters/select.ts";
+import { type DeviceFilter, requireDevices } from "../src/analysis/counters/select.ts";
 import type { Source } from "../src/sources/source.ts";
 import { parseInterval } from "../src/analysis/sampling/steps.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
@@ -19,14 +18,6 @@ export function pacing(options: Options): { seconds: number; count: number } {
 }
 
 /** The devices that --device and --exclude leave. A plain name that matches none is taken for a slip. */
-export async function chosenDevices(source: Source, options: Options): Promise<DeviceFilter> {
-  const asked = options.list("device"), unmatched = new Set(asked.filter((name) => !name.includes("*")));
-  const tickOff = (name: string, index: number | undefined): boolean => {
-    unmatched.delete(name);
-    unmatched.delete(String(index));
-    return false;
-  };
-  if (unmatched.size > 0) await samplePorts(source, { wants: tickOff });
-  if (unmatched.size > 0) throw await noSuchDevice(source, [...unmatched][0]);
-  return followingRenames(deviceFilter(asked, options.list("exclude")));
+export function chosenDevices(source: Source, options: Options): Promise<DeviceFilter> {
+  return requireDevices(source, options.list("device"), options.list("exclude"));
 }

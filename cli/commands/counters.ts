@@ -1,7 +1,7 @@
 import { csvHeader, reportAsCsv, reportAsObject } from "../../src/ui/counters/data.ts";
 import type { Report } from "../../src/analysis/counters/report.ts";
 import { reportAsText, stepAsText, type TextOptions } from "../../src/ui/counters/text.ts";
-import { deviceFilter, followingRenames, parseTarget } from "../../src/analysis/counters/select.ts";
+import { parseTarget, selectDevices } from "../../src/analysis/counters/select.ts";
 import { measureJob, measureSeries, measureWindow } from "../../src/analysis/counters/measure.ts";
 import type { PortChoice } from "../../src/analysis/counters/watch.ts";
 import { parseInterval, type Schedule } from "../../src/analysis/sampling/steps.ts";
@@ -30,11 +30,6 @@ function scheduleOf(options: Options): Schedule {
   const duration = options.has("duration") ? parseDuration(options.value("duration")!, "--duration") : undefined;
   if (duration === 0) throw usageError("--duration must be more than zero.");
   return { interval: parseInterval(options.value("interval")), count: options.integer("count", 1), duration };
-}
-
-function choiceOf({ options, args: [word] }: Invocation): PortChoice {
-  const target = word === undefined ? undefined : parseTarget(word);
-  return { ...target, wants: followingRenames(deviceFilter(target ? [target.device] : [], options.list("exclude"))) };
 }
 
 function printer({ io, options }: Invocation, show: TextOptions["show"]): Print {
@@ -75,10 +70,12 @@ async function runMeasured(
 
 export function run(invocation: Invocation): Promise<number | void> {
   checkUsage(invocation);
-  const { io, options, rest } = invocation;
+  const { io, options, args, rest } = invocation;
   const schedule = scheduleOf(options);
-  const choice = choiceOf(invocation);
+  const target = args.length > 0 ? parseTarget(args[0]) : undefined;
   return withSource<number | void>(invocation, "start", async (source) => {
+    const { wants } = await selectDevices(source, target ? [target.device] : [], options.list("exclude"));
+    const choice = { ...target, wants };
     if (rest) return runMeasured(invocation, source, choice, schedule.interval);
     if (options.has("interval") || options.has("count")) {
       const print = printer(invocation, "grew");

@@ -14,7 +14,7 @@ type Collect = (seconds: number) => Promise<string>;
 
 const LOOPBACK: string = "127.0.0.1";
 const DEFAULT_PORT: string = "14791";
-/** The part of the client's patience that collecting may use; the rest is for the answer. */
+/** The part of the client's timeout that collecting may use; the rest is for the answer. */
 const SHARE_FOR_COLLECTING: number = 0.8;
 
 const LISTEN_ADVICE: Readonly<Record<string, string>> = {
@@ -38,10 +38,10 @@ async function answer(request: IncomingMessage, response: ServerResponse, collec
   const path = request.url?.split("?")[0];
   if (request.method !== "GET" && request.method !== "HEAD") return plain(405, "Use GET.", { allow: "GET, HEAD" });
   if (path !== "/metrics") return plain(path === "/" ? 200 : 404, "rdmamon's metrics are at /metrics.");
-  const patience = Number(request.headers["x-prometheus-scrape-timeout-seconds"]);
+  const timeout = Number(request.headers["x-prometheus-scrape-timeout-seconds"]);
   let text: string;
   try {
-    text = await collect(patience > 0 ? patience * SHARE_FOR_COLLECTING : Infinity);
+    text = await collect(timeout > 0 ? timeout * SHARE_FOR_COLLECTING : Infinity);
   } catch (error) {
     return plain(500, `The scrape failed: ${error}`);
   }
@@ -52,7 +52,8 @@ async function answer(request: IncomingMessage, response: ServerResponse, collec
 
 /** Serves until Ctrl-C or SIGTERM. */
 export async function serveMetrics(io: Io, listen: string | undefined, collect: Collect): Promise<void> {
-  const wanted = parseListen(listen), stop = io.interruption();
+  const wanted = parseListen(listen);
+  const stop = io.interruption();
   const server = createServer((request, response) => void answer(request, response, collect));
   try {
     await once(server.listen(wanted), "listening");

@@ -1,4 +1,4 @@
-import { deviceFilter } from "../../src/analysis/counters/select.ts";
+import { noSuchDevice, selectDevices } from "../../src/analysis/counters/select.ts";
 import { Exporter, type Scrape } from "../../src/ui/prometheus/exporter.ts";
 import { printable } from "../../src/base/text/escape.ts";
 import { parseDuration } from "../../src/base/time.ts";
@@ -6,8 +6,8 @@ import { type Invocation, usageError } from "../command.ts";
 import { type Io, remark } from "../io.ts";
 import { withSource } from "../source.ts";
 
-const MOST_PROCESSES: number = 1000;
-const LONGEST_TIMEOUT: number = 3600;
+const MAX_PROCESSES: number = 1000;
+const MAX_TIMEOUT_SECONDS: number = 3600;
 const EVENT_SECONDS: number = 5;
 
 /** Tells each problem when it starts, not at every scrape. */
@@ -34,24 +34,30 @@ async function serve(io: Io, exporter: Exporter, listen: string | undefined, tim
 }
 
 export function run(invocation: Invocation): Promise<void> {
-  const { io, options, args, rest = [] } = invocation, once = options.has("once");
+  const { io, options, args, rest = [] } = invocation;
+  const once = options.has("once");
   if (args.length + rest.length > 0) throw usageError("`export` takes only options; choose devices with --device.");
   if (once && options.has("listen")) throw usageError("--once prints a scrape, and does not go with --listen.");
   const timeout = parseDuration(options.value("timeout") ?? "5", "--timeout");
-  if (timeout === 0 || timeout > LONGEST_TIMEOUT) throw usageError("--timeout must be more than zero, and at most 1h.");
+  if (timeout === 0 || timeout > MAX_TIMEOUT_SECONDS) {
+    throw usageError("--timeout must be more than zero, and at most 1h.");
+  }
   const settings = {
-    wants: deviceFilter(options.list("device"), options.list("exclude")),
     nodeExporterNames: options.has("node-exporter-names"),
-    processes: options.integer("processes", 1, MOST_PROCESSES) ?? 0,
+    processes: options.integer("processes", 1, MAX_PROCESSES) ?? 0,
   };
   return withSource(invocation, "end", async (source) => {
-    const exporter = new Exporter(source, settings);
+    const selection = await selectDevices(source, options.list("device"), options.list("exclude"));
+    const exporter = new Exporter(source, { ...settings, ...selection });
     if (!once) {
       await exporter.watchEvents();
       return serve(io, exporter, options.value("listen"), timeout);
     }
     const scrape = await exporter.scrape(timeout);
     if (scrape.failure) throw scrape.failure;
+    const unmatched = selection.unmatched();
+    const matchesNothing = unmatched.length > 0 && unmatched.length === new Set(options.list("device")).size;
+    if (matchesNothing) throw await noSuchDevice(source, unmatched[0]);
     io.stdout.write(problemLog(io)(scrape).text);
   });
 }

@@ -4,7 +4,9 @@ import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import type { Device, Reading, Source, Stamp } from "../../sources/source.ts";
 import { joinCounters, type RawCounter } from "./join.ts";
 import { driverTableFor } from "./meanings.ts";
-import { countersIn, linkIn, portsIn, textOf } from "./sysfs-values.ts";
+import { adapterCounters } from "./netdev.ts";
+import { markAsRepresentor, uplinkOf } from "./representors.ts";
+import { carrierCounterIn, countersIn, linkIn, portsIn, textOf } from "./sysfs-values.ts";
 import type { DeviceSample, PortSample } from "./types.ts";
 
 export interface DeviceToRead {
@@ -13,8 +15,17 @@ export interface DeviceToRead {
   inSysfs: boolean;
 }
 
+export interface ReadOptions {
+  /** Only identity and link state. */
+  withoutCounters?: boolean;
+  /** Read the kernel's cache time for `hw_counters` even where netlink gives the counters themselves. */
+  withLifespan?: boolean;
+}
+
 /** What a driver without counters answers: EINVAL or EOPNOTSUPP. */
 const NO_COUNTERS: readonly (number | undefined)[] = [22, 95];
+/** The node descriptions of Soft-RoCE and Soft-iWARP. */
+const SOFTWARE_DEVICE: RegExp = /^(rxe|Software iWARP stack)$/;
 
 /** Undefined if that fails. Unless the source merely lacks it, the reason is added to `errors`. */
 export async function attempt<Value>(errors: string[], read: () => Promise<Value>): Promise<Value | undefined> {
@@ -61,39 +72,82 @@ function withNetlink(link: Partial<PortSample>, device?: Device, port?: Reading<
   };
 }
 
-/** Its ports' keys are left for the caller, who knows the other devices. */
-export async function readDevice(source: Source, target: DeviceToRead, withCounters: boolean): Promise<DeviceSample> {
-  const { name, netlink, inSysfs } = target;
-  const errors: string[] = [];
-  let stamp: Stamp | undefined;
-  const ask = async <Answer extends Stamp>(read: () => Promise<Answer | undefined>): Promise<Answer | undefined> => {
-    const answer = await attempt(errors, read);
-    stamp = latestOf([stamp, answer]);
-    return answer;
-  };
-  const files = (inSysfs ? await ask(() => source.sysfs(name, "info")) : undefined)?.value ?? {};
-  const sysfs = countersIn(inSysfs && withCounters ? await ask(() => source.sysfs(name, "counters")) : undefined);
-  const sysfsFailed = errors.length > 0;
-  const numbers = new Set([...netlink?.ports ?? [], ...portsIn(files), ...sysfs.counters.keys()]);
+/** Asks a source about one device, and keeps the failures and the time of the latest answer. */
+class DeviceQuestions {
+  readonly errors: string[] = [];
+  /** How many have failed, also with an error that was there before. */
+  failures: number = 0;
+  stamp: Stamp | undefined;
 
-  const read = [];
-  for (const port of [...numbers].sort((a, b) => (a ?? Infinity) - (b ?? Infinity))) {
-    const asks = netlink !== undefined && port !== null;
-    const state = asks ? await ask(() => source.port(netlink, port)) : undefined;
-    const driver = asks && withCounters ? await ask(() => driverCounters(source, netlink, port)) : undefined;
-    const link = port === null ? {} : withNetlink(linkIn(files, port), netlink, state);
-    // Netlink's values come last and so win: they never come from the kernel's cache.
-    read.push({ port, link, raw: [...sysfs.counters.get(port) ?? [], ...driver?.value ?? []] });
+  async ask<Answer extends Stamp>(read: () => Promise<Answer | undefined>): Promise<Answer | undefined> {
+    const errors: string[] = [];
+    const answer = await attempt(errors, read);
+    this.failures += errors.length;
+    for (const error of errors) if (!this.errors.includes(error)) this.errors.push(error);
+    if (answer) this.stamp = latestOf([this.stamp, answer]);
+    return answer;
+  }
+}
+
+function byName(a: RawCounter, b: RawCounter): number {
+  return a.name < b.name ? -1 : 1;
+}
+
+/** Its ports' keys are left for the caller, who knows the other devices. */
+export async function readDevice(source: Source, target: DeviceToRead, options: ReadOptions): Promise<DeviceSample> {
+  const { name, netlink, inSysfs } = target;
+  const withCounters = !options.withoutCounters;
+  const questions = new DeviceQuestions();
+  const states = new Map<number | null, Reading<NldevAttributes> | undefined>();
+  const fromNetlink = new Map<number | null, RawCounter[]>();
+  for (const port of netlink?.ports ?? []) {
+    states.set(port, await questions.ask(() => source.port(netlink!, port)));
+    const counters = withCounters ? await questions.ask(() => driverCounters(source, netlink!, port)) : undefined;
+    if (counters?.value.length) fromNetlink.set(port, counters.value);
   }
 
+  const netlinkFailures = questions.failures;
+  const info = inSysfs ? await questions.ask(() => source.sysfs(name, "info")) : undefined;
+  const files = info?.value ?? {};
+  // Each file of hw_counters costs as many firmware commands as the one request that has just given them all.
+  const query = { skipHwCountersOf: [...fromNetlink.keys()] as number[], withLifespan: options.withLifespan };
+  const sysfs = countersIn(
+    inSysfs && withCounters ? await questions.ask(() => source.sysfs(name, "counters", query)) : undefined,
+  );
+  const sysfsFailed = questions.failures > netlinkFailures;
+  questions.errors.push(...sysfs.unlisted.map(({ problem }) => problem));
+
+  const numbers = new Set([...netlink?.ports ?? [], ...portsIn(files), ...sysfs.counters.keys()]);
+  const read = [...numbers].sort((a, b) => (a ?? Infinity) - (b ?? Infinity)).map((port) => {
+    const link = port === null ? {} : withNetlink(linkIn(files, port), netlink, states.get(port));
+    const fromSysfs = sysfs.counters.get(port);
+    const driver = fromNetlink.get(port) ?? [];
+    // Beside sysfs's they keep the order of its files. They come last and so win: they are never from the kernel's cache.
+    return { port, link, raw: fromSysfs ? fromSysfs.concat(driver.sort(byName)) : driver };
+  });
   const table = driverTableFor(
     read.flatMap(({ raw }) => raw.filter(({ group }) => group === "driver").map(({ name }) => name)),
   );
-  const ports = read.map(({ port, link, raw }): PortSample => {
-    const { counters, traffic } = joinCounters(raw, table);
-    // Without sysfs's counters a total could come from another source than last time, and jump.
-    return { key: "", device: name, port, ...link, counters, traffic: sysfsFailed || port === null ? {} : traffic };
-  });
+  const uplink = uplinkOf(read, table?.driver === "mlx5" || textOf(files, "device/driver") === "mlx5_core");
+  const isSoftware = table?.driver === "rxe" || SOFTWARE_DEVICE.test(textOf(files, "node_desc") ?? "");
+
+  const ports: PortSample[] = [];
+  for (const { port, link, raw } of read) {
+    const isRepresentor = port !== null && uplink !== undefined && port !== uplink;
+    if (withCounters && port !== null && link.linkLayer === "Ethernet" && !isRepresentor) {
+      const netdev = textOf(files, `ports/${port}/bond`) ?? link.netdev;
+      const adapter = netdev === undefined ? undefined : await questions.ask(() => adapterCounters(source, netdev));
+      raw.push(...carrierCounterIn(info, port), ...adapter?.value ?? []);
+    }
+    const sample: PortSample = { key: "", device: name, port, ...link, ...joinCounters(raw, table) };
+    // Without the PMA's counters a total could come from another source than last time, and jump.
+    const lacksPma = sysfsFailed || sysfs.unlisted.some((each) => each.port === port && each.group.startsWith("pma"));
+    if (lacksPma || port === null) sample.traffic = {};
+    if (isSoftware) sample.isSoftware = true;
+    if (isRepresentor) markAsRepresentor(sample, uplink);
+    ports.push(sample);
+  }
+  const { stamp, errors } = questions;
   return { name, netlink, stamp, files, family: table?.driver, lifespans: sysfs.lifespans, ports, errors };
 }
 

@@ -3,15 +3,18 @@ import { clampCounter, wordsToBytes } from "../../protocol/core/counters.ts";
 import { memoize } from "../../base/memoize.ts";
 import { EXTENDED_FILES, PMA_TRAFFIC } from "../../protocol/schema/counters/standard.ts";
 import type { DriverTable } from "../../protocol/schema/counters/types.ts";
-import { lookUp, meaningOf, provesExtended } from "./meanings.ts";
+import { adapterMeaning, lookUp, meaningOf, provesExtended } from "./meanings.ts";
 import { type Counter, type Direction, DIRECTIONS, type PortSample, type Total } from "./types.ts";
 
-export type RawCounter = Pick<Counter, "group" | "name" | "value" | "error" | "clock" | "maxAge" | "readTime">;
+export type RawCounter = Pick<
+  Counter,
+  "group" | "name" | "value" | "error" | "clock" | "maxAge" | "readTime" | "netdev"
+>;
 
 type ById = ReadonlyMap<string, Counter>;
 
 const ALL_ONES: bigint = 2n ** 64n - 1n;
-const GROUP_ORDER: Readonly<Record<Counter["group"], number>> = { pma: 0, pma_ext: 1, driver: 2, cm: 3 };
+const GROUP_ORDER: Readonly<Record<Counter["group"], number>> = { pma: 0, pma_ext: 1, driver: 2, cm: 3, netdev: 4 };
 const EXTENDED_NAMES: ReadonlyMap<string, string> = new Map(
   Object.entries(EXTENDED_FILES).map(([file, name]) => [name, file]),
 );
@@ -20,7 +23,13 @@ const ceilingOf = memoize((bits: number): bigint => clampCounter(ALL_ONES, bits)
 
 /** A name's ID in each group. A string that was used before is much quicker to look up than a new one. */
 const idsOf = memoize((name: string): Record<Counter["group"], string> => (
-  { pma: `pma/${name}`, pma_ext: `pma_ext/${name}`, driver: `driver/${name}`, cm: `cm/${name}` }
+  {
+    pma: `pma/${name}`,
+    pma_ext: `pma_ext/${name}`,
+    driver: `driver/${name}`,
+    cm: `cm/${name}`,
+    netdev: `netdev/${name}`,
+  }
 ));
 
 function find(byId: ById, group: Counter["group"], name: string | undefined): Counter | undefined {
@@ -46,6 +55,23 @@ function totalOf(direction: Direction, byId: ById, table?: DriverTable): Total |
   return { value: parts.reduce((sum, part) => sum + inBaseUnit(part, part.value!), 0n), parts };
 }
 
+/** The netdev's count of flaps serves only where the driver has no working `link_downed`. */
+function chooseFlapCounter(byId: ById, table: DriverTable | undefined): void {
+  const carrier = find(byId, "netdev", "carrier_down_count");
+  if (!carrier) return;
+  const own = [find(byId, "driver", "link_downed"), find(byId, "pma", "link_downed")].filter((each) =>
+    each !== undefined
+  );
+  const working = table?.lacksLinkDowned
+    ? undefined
+    : own.find(({ value, saturated }) => value !== undefined && !saturated);
+  if (working) carrier.supersededBy = working.id;
+  else if (carrier.value !== undefined) {
+    // One that cannot be read is not hidden, so that the failure still shows.
+    for (const counter of own) if (counter.value !== undefined) counter.supersededBy ??= carrier.id;
+  }
+}
+
 export function joinCounters(
   raw: readonly RawCounter[],
   table?: DriverTable,
@@ -55,9 +81,11 @@ export function joinCounters(
     extended: raw.some(({ group, name, value }) => group === "pma" && provesExtended(name, value)),
   };
   const byId = new Map<string, Counter>();
-  for (const { group, name, value, error, clock, maxAge, readTime } of raw) {
+  for (const { group, name, value, error, clock, maxAge, readTime, netdev } of raw) {
     const id = idsOf(name)[group];
-    const { category, unit, meaning, bits, kind } = meaningOf(group, name, value, traits);
+    const { category, unit, meaning, bits, kind, side, fault } = netdev
+      ? adapterMeaning(netdev.name)
+      : meaningOf(group, name, value, traits);
     const saturated = kind === "saturating" && value === ceilingOf(bits);
     byId.set(id, {
       id,
@@ -74,6 +102,10 @@ export function joinCounters(
       clock,
       maxAge,
       readTime,
+      side,
+      fault,
+      netdev,
+      supersededBy: undefined,
     });
   }
   const counters = [...byId.values()].sort((a, b) => GROUP_ORDER[a.group] - GROUP_ORDER[b.group]);
@@ -82,6 +114,7 @@ export function joinCounters(
     const twin = extendedTwin(counter.name, byId) ?? find(byId, "driver", lookUp(table?.twins, counter.name));
     if (twin?.value !== undefined) counter.supersededBy = twin.id;
   }
+  chooseFlapCounter(byId, table);
   const traffic: PortSample["traffic"] = {};
   for (const direction of DIRECTIONS) {
     const total = totalOf(direction, byId, table);

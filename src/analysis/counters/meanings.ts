@@ -1,5 +1,7 @@
 import { memoize } from "../../base/memoize.ts";
 import { DRIVER_TABLES } from "../../protocol/schema/counters/drivers.ts";
+import { CARRIER_DOWN_COUNT, NETDEV_CATEGORIES, NETDEV_UNITS } from "../../protocol/schema/counters/netdev.ts";
+import { NETDEV_COUNTERS, type NetdevCounterName } from "../../protocol/schema/netdev-counters.ts";
 import { CM_ROWS, EXTENDED_FILES, PMA_ROWS, PMA_TRAFFIC } from "../../protocol/schema/counters/standard.ts";
 import {
   CATEGORIES,
@@ -33,7 +35,8 @@ const tablesWith = memoize((name: string): DriverTable[] =>
 
 /** A device's name does not tell its driver, and netlink does not either: take the table that knows most names. */
 export function driverTableFor(names: readonly string[]): DriverTable | undefined {
-  let best: DriverTable | undefined, most = names.length / 2;
+  let best: DriverTable | undefined;
+  let most = names.length / 2;
   const tablesOfNames = names.map(tablesWith);
   for (const table of DRIVER_TABLES) {
     const known = tablesOfNames.reduce((count, tables) => count + Number(tables.includes(table)), 0);
@@ -42,8 +45,20 @@ export function driverTableFor(names: readonly string[]): DriverTable | undefine
   return best;
 }
 
-function fromDefinition([category, unit, meaning]: CounterDefinition, bits: number, kind: Meaning["kind"]): Meaning {
-  return { category, unit, meaning, bits, kind: unit === "level" ? "gauge" : kind };
+function fromDefinition(
+  [category, unit, meaning, , traits]: CounterDefinition,
+  bits: number,
+  kind: Meaning["kind"],
+): Meaning {
+  return {
+    category,
+    unit,
+    meaning,
+    bits,
+    kind: unit === "level" ? "gauge" : kind,
+    side: traits?.side,
+    fault: traits?.fault,
+  };
 }
 
 function driverMeaning(name: string, table: DriverTable | undefined): Meaning {
@@ -52,6 +67,20 @@ function driverMeaning(name: string, table: DriverTable | undefined): Meaning {
   // Drivers borrow each other's names, but not their widths.
   const borrowed = tablesWith(name)[0]?.rows[name];
   return borrowed ? fromDefinition(borrowed, 64, "wrapping") : UNKNOWN;
+}
+
+export function adapterMeaning(name: NetdevCounterName): Meaning {
+  const spec = lookUp(NETDEV_COUNTERS, name);
+  if (!spec) return UNKNOWN;
+  const side = name.startsWith("rx_") ? "receiver" : undefined;
+  return {
+    category: NETDEV_CATEGORIES[name],
+    unit: NETDEV_UNITS[spec.unit],
+    meaning: spec.meaning,
+    bits: 64,
+    kind: "wrapping",
+    side,
+  };
 }
 
 export interface PortTraits {
@@ -67,6 +96,7 @@ export function provesExtended(name: string, value: bigint | undefined): boolean
 
 export function meaningOf(group: Group, name: string, value: bigint | undefined, traits: PortTraits): Meaning {
   if (group === "driver") return driverMeaning(name, traits.table);
+  if (group === "netdev") return fromDefinition(CARRIER_DOWN_COUNT, CARRIER_DOWN_COUNT[3]!, "wrapping");
   if (group === "cm") return Object.hasOwn(CM_ROWS, name) ? fromDefinition(CM_ROWS[name], 64, "wrapping") : UNKNOWN;
   const row = lookUp(PMA_ROWS, lookUp(EXTENDED_FILES, name) ?? name);
   if (!row) return UNKNOWN;

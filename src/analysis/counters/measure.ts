@@ -3,6 +3,7 @@ import { RdmamonError } from "../../base/errors.ts";
 import type { Source } from "../../sources/source.ts";
 import { sampleSteps, type Schedule } from "../sampling/steps.ts";
 import type { Report } from "./report.ts";
+import { inHindsight } from "./tracker.ts";
 import { CounterWatch, type PortChoice } from "./watch.ts";
 
 /** Samples on schedule, and yields after each step that read something new. The first sample is the caller's. */
@@ -43,7 +44,15 @@ async function summarize(watch: CounterWatch): Promise<Report> {
 /** A report of each step's growth. */
 export async function* measureSeries(source: Source, choice: PortChoice, schedule: Schedule): AsyncGenerator<Report> {
   const watch = await startWatch(source, choice);
-  for await (const _ of stepsWithNews(source, watch, schedule)) yield watch.step();
+  let held: Report | undefined;
+  for await (const _ of stepsWithNews(source, watch, schedule)) {
+    const report = watch.step();
+    if (held) yield { ...held, ports: inHindsight(held.ports, report.ports) };
+    // In a capture the next reading is at hand, and may take this step back. On this host nobody wants to wait for it.
+    if (source.ends) held = report;
+    else yield report;
+  }
+  if (held) yield held;
   await watch.requireChoice();
   if (source.ends && !watch.hasGrowth) {
     throw new RdmamonError(

@@ -11,7 +11,7 @@ export interface Report {
   /** What happened to the ports in the latest step. */
   changes: PortChange[];
   /** Which growth it is about, and how long that took. Without it, only totals. */
-  span?: { of: keyof Change; seconds: number };
+  span?: { of: "last" | "total"; seconds: number };
   regions: PagingRegion[];
   errors: { device: string; error: string }[];
 }

@@ -1,15 +1,13 @@
 import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { Device, Source } from "../../sources/source.ts";
 import { identifyDevices } from "../sampling/identity.ts";
-import { type DeviceToRead, guidOf, latestOf, readDevice } from "./device.ts";
+import { type DeviceToRead, guidOf, latestOf, readDevice, type ReadOptions } from "./device.ts";
 import { perfDevices } from "./perf-samples.ts";
 import type { DeviceSample, Sample } from "./types.ts";
 
-export interface SampleOptions {
+export interface SampleOptions extends ReadOptions {
   /** Which devices to read. Nothing is read of the others. */
   wants?: (name: string, index: number | undefined) => boolean;
-  /** Only identity and link state. */
-  withoutCounters?: boolean;
   /** Runs the reading of each device, for a caller that sets deadlines. */
   guard?: (name: string, read: () => Promise<DeviceSample>) => Promise<DeviceSample>;
 }
@@ -24,7 +22,8 @@ async function listOrError<Item>(list: () => Promise<Item[]>): Promise<Item[] | 
 }
 
 function union(netlink: readonly Device[], sysfs: readonly string[]): DeviceToRead[] {
-  const inSysfs = new Set(sysfs), inNetlink = new Set(netlink.map(({ name }) => name));
+  const inSysfs = new Set(sysfs);
+  const inNetlink = new Set(netlink.map(({ name }) => name));
   return [
     ...netlink.map((device) => ({ name: device.name, netlink: device, inSysfs: inSysfs.has(device.name) })),
     ...sysfs.filter((name) => !inNetlink.has(name)).map((name) => ({ name, inSysfs: true })),
@@ -33,7 +32,8 @@ function union(netlink: readonly Device[], sysfs: readonly string[]): DeviceToRe
 
 /** The error, if neither netlink nor sysfs is there. */
 async function listDevices(source: Source): Promise<DeviceToRead[] | RdmamonError> {
-  const netlink = await listOrError(() => source.devices()), sysfs = await listOrError(() => source.sysfsDevices());
+  const netlink = await listOrError(() => source.devices());
+  const sysfs = await listOrError(() => source.sysfsDevices());
   if (!Array.isArray(netlink) && !Array.isArray(sysfs)) return netlink;
   return union(Array.isArray(netlink) ? netlink : [], Array.isArray(sysfs) ? sysfs : []);
 }
@@ -60,10 +60,10 @@ function assignKeys(devices: readonly DeviceSample[]): void {
 }
 
 async function readListed(source: Source, listed: DeviceToRead[], options: SampleOptions): Promise<DeviceSample[]> {
-  const { wants = () => true, guard = (_, read) => read(), withoutCounters } = options;
+  const { wants = () => true, guard = (_, read) => read() } = options;
   const wanted = listed.filter(({ name, netlink }) => wants(name, netlink?.index));
   const devices = await Promise.all(
-    wanted.map((target) => guard(target.name, () => readDevice(source, target, !withoutCounters))),
+    wanted.map((target) => guard(target.name, () => readDevice(source, target, options))),
   );
   // sysfs is read by name, so a rename or a removal meanwhile may have given half a device, or another one.
   const after = await listDevices(source);

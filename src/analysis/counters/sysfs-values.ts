@@ -1,7 +1,7 @@
 // What the files of class/infiniband say.
 import { memoize } from "../../base/memoize.ts";
 import { ENUMS } from "../../protocol/schema/nldev.ts";
-import type { Source, SysfsFiles } from "../../sources/source.ts";
+import type { Reading, SysfsFiles } from "../../sources/source.ts";
 import type { RawCounter } from "./join.ts";
 import type { Group, PortSample } from "./types.ts";
 
@@ -33,6 +33,11 @@ function parseRate(text: string | undefined): number | undefined {
   return Number(/^(\d{1,9}(?:\.\d+)?) Gb\/sec/i.exec(text ?? "")?.[1]) * 125e6 || undefined;
 }
 
+/** Bytes a second, from a netdev's megabits. One that does not know says -1, or all ones on old kernels. */
+function parseBondSpeed(text: string | undefined): number | undefined {
+  return /^[1-9]\d{0,7}$/.test(text ?? "") ? Number(text) * 125e3 : undefined;
+}
+
 export function linkIn(files: SysfsFiles, port: number): Partial<PortSample> {
   const text = (name: string): string | undefined => textOf(files, `ports/${port}/${name}`);
   const named = (names: Readonly<Record<string, number>>, file: string): string | undefined => {
@@ -45,7 +50,8 @@ export function linkIn(files: SysfsFiles, port: number): Partial<PortSample> {
     state: named(ENUMS.PortState, "state"),
     physicalState: named(ENUMS.PhysicalState, "phys_state"),
     linkLayer: text("link_layer"),
-    speed: parseRate(text("rate")),
+    speed: (text("link_layer") === "Ethernet" ? parseBondSpeed(text("bond_speed")) : undefined) ??
+      parseRate(text("rate")),
     netdev: text("netdev"),
   };
 }
@@ -60,10 +66,19 @@ function parseCounter(file: SysfsFiles[string]): { value?: bigint; error?: strin
   return { error: text === "" ? "the file is empty" : `"${text.slice(0, 40)}" is not a counter's value` };
 }
 
+/** The netdev's count of flaps, from the `info` part. */
+export function carrierCounterIn(info: Reading<SysfsFiles> | undefined, port: number): RawCounter[] {
+  const file = info?.value[`ports/${port}/netdev_carrier_down_count`];
+  const parsed = file === undefined ? undefined : parseCounter(file);
+  return parsed ? [{ group: "netdev", name: "carrier_down_count", ...parsed, clock: info!.clock }] : [];
+}
+
 export interface SysfsCounters {
   /** By port; under null, the whole device's. */
   counters: Map<number | null, RawCounter[]>;
   lifespans: Map<number | null, number>;
+  /** The folders that could not be listed. */
+  unlisted: { port: number | null; group: Group; problem: string }[];
 }
 
 const counterAt = memoize(
@@ -76,13 +91,18 @@ const counterAt = memoize(
   },
 );
 
-export function countersIn(reading: Awaited<ReturnType<Source["sysfs"]>> | undefined): SysfsCounters {
+export function countersIn(reading: Reading<SysfsFiles> | undefined): SysfsCounters {
   const { value: files = {}, clock = 0, took: readTime } = reading ?? {};
-  const found: SysfsCounters = { counters: new Map(), lifespans: new Map() };
+  const found: SysfsCounters = { counters: new Map(), lifespans: new Map(), unlisted: [] };
   for (const path of Object.keys(files).sort()) {
-    const counter = counterAt(path), parsed = counter && parseCounter(files[path]);
+    const counter = counterAt(path);
+    const parsed = counter && parseCounter(files[path]);
     if (!counter || !parsed) continue;
     const { port, group, name } = counter;
+    if (path.endsWith("/*")) {
+      found.unlisted.push({ port, group, problem: `Cannot list ${path.slice(0, -2)}: ${parsed.error}.` });
+      continue;
+    }
     if (counter.isLifespan) {
       if (parsed.value !== undefined) found.lifespans.set(port, Number(parsed.value));
       continue;

@@ -1,7 +1,9 @@
 // Follows every port's counters and standard totals through successive samples.
-import { asPartial, type Growth, moreDoubtful, UNKNOWN } from "../sampling/growth.ts";
+import { asImplausible, asPartial, type Growth, moreDoubtful, UNKNOWN } from "../sampling/growth.ts";
 import { type Change, GrowthTracker } from "../sampling/growth-tracker.ts";
 import { PortIdentities, type PortIdentity } from "../sampling/identity.ts";
+import { RATE_TOLERANCE } from "../sampling/plausibility.ts";
+import { isActive } from "../sampling/changes.ts";
 import { inBaseUnit } from "./join.ts";
 import { type Counter, type Direction, DIRECTIONS, type PortSample, type Sample } from "./types.ts";
 
@@ -26,14 +28,17 @@ interface Track {
 
 /** The share of the link's speed that a growth in bytes used. */
 export function utilisation({ speed }: { speed?: number }, { rate }: Growth): number | undefined {
-  return speed === undefined || rate === undefined ? undefined : rate / speed;
+  if (speed === undefined || rate === undefined) return undefined;
+  // Soft-RoCE can outrun its nominal speed, and a link can have been faster earlier in a window.
+  return rate > speed * RATE_TOLERANCE ? undefined : rate / speed;
 }
 
 /** The growth of a standard total, in bytes or packets, from that of its counters. */
-function sumOf(parts: readonly TrackedCounter[], span: keyof Change): Growth {
+function sumOf(parts: readonly TrackedCounter[], growthOf: (part: TrackedCounter) => Growth): Growth {
   const sum: Growth = { status: "exact", amount: 0n, seconds: 0, rate: 0 };
   for (const part of parts) {
-    const { status, amount, seconds, rate } = part[span];
+    const { status, amount, seconds, rate, reason } = growthOf(part);
+    sum.reason ??= reason;
     sum.status = moreDoubtful(sum.status, status);
     sum.amount += inBaseUnit(part, amount);
     sum.seconds = Math.max(sum.seconds, seconds);
@@ -44,21 +49,78 @@ function sumOf(parts: readonly TrackedCounter[], span: keyof Change): Growth {
   return parts.length === 0 || sum.status === "unknown" ? UNKNOWN : sum;
 }
 
+/** The earlier step of a total, if a later reading has revised one of its counters. */
+function revisedSum(parts: readonly TrackedCounter[]): Growth | undefined {
+  const revised = parts.filter((part) => part.revised);
+  const isKnown = revised.length === parts.length || revised.some((part) => part.revised!.status === "implausible");
+  return isKnown && revised.length > 0 ? sumOf(revised, (part) => part.revised!) : undefined;
+}
+
 function followTraffic(traffic: PortSample["traffic"], counters: readonly TrackedCounter[]): TrackedPort["traffic"] {
   const followed: Partial<TrackedPort["traffic"]> = {};
   for (const direction of DIRECTIONS) {
     const { value, parts = [] } = traffic[direction] ?? {};
     const tracked = parts.map(({ id }) => counters.find((counter) => counter.id === id)!);
-    followed[direction] = { value, last: sumOf(tracked, "last"), total: sumOf(tracked, "total") };
+    const rejected = tracked.find((part) => part.rejected)?.rejected;
+    followed[direction] = {
+      value: rejected ? undefined : value,
+      last: sumOf(tracked, ({ last }) => last),
+      total: sumOf(tracked, ({ total }) => total),
+      rejected,
+      revised: revisedSum(tracked),
+    };
   }
   return followed as TrackedPort["traffic"];
 }
 
+/** Every member is named, since this runs for each counter of each sample and a spread is several times slower. */
+function withChange(counter: Counter, { last, total, rejected, revised, retracted }: Change): TrackedCounter {
+  const { id, group, name, value, error, category, unit, meaning, bits, kind, supersededBy } = counter;
+  const { side, fault, netdev, clock, maxAge, readTime } = counter;
+  return {
+    id,
+    group,
+    name,
+    value,
+    error,
+    saturated: counter.saturated && !rejected,
+    supersededBy,
+    category,
+    unit,
+    meaning,
+    bits,
+    kind,
+    clock,
+    maxAge,
+    readTime,
+    side,
+    fault,
+    netdev,
+    last,
+    total,
+    rejected,
+    revised,
+    retracted,
+  };
+}
+
+/** A port does not lose all of its PMA's or its driver's counters by design, so those count as unreadable. */
+function withVanished(found: Counter[], before: readonly Counter[]): Counter[] {
+  if (found.length >= before.length) return found;
+  const groups = new Set(found.map(({ group }) => group));
+  const vanished = before.filter(({ group }) => group !== "cm" && group !== "netdev" && !groups.has(group));
+  const error = "it is no longer there";
+  return [...found, ...vanished.map((counter) => ({ ...counter, value: undefined, saturated: false, error }))];
+}
+
 function followPort(sample: PortSample, identity: PortIdentity, before: Track | undefined): Track {
-  const { key: _, counters: readings, traffic, ...link } = sample;
+  const { key: _, counters: found, traffic, ...link } = sample;
+  const readings = before && !identity.readded ? withVanished(found, before.port.counters) : found;
   const growth = before?.growth ?? new GrowthTracker();
-  const changes = growth.update(readings, { readded: identity.readded, speed: link.speed });
-  const counters = readings.map((counter, i): TrackedCounter => ({ ...counter, ...changes[i] }));
+  // A port without a link reports a speed that means nothing.
+  const speed = isActive(link) && !link.isSoftware ? link.speed : undefined;
+  const changes = growth.update(readings, { readded: identity.readded, speed });
+  const counters = readings.map((counter, i) => withChange(counter, changes[i]));
   const port: TrackedPort = {
     ...link,
     ...identity,
@@ -72,7 +134,13 @@ function followPort(sample: PortSample, identity: PortIdentity, before: Track | 
 
 function asAbsent(port: TrackedPort): TrackedPort {
   if (!port.present) return port;
-  const stopped = <Item extends Change>(item: Item): Item => ({ ...item, last: UNKNOWN, total: asPartial(item.total) });
+  const stopped = <Item extends Change>(item: Item): Item => ({
+    ...item,
+    last: UNKNOWN,
+    total: asPartial(item.total),
+    revised: undefined,
+    retracted: undefined,
+  });
   const traffic = { ...port.traffic };
   for (const direction of DIRECTIONS) traffic[direction] = stopped(traffic[direction]);
   return {
@@ -83,6 +151,28 @@ function asAbsent(port: TrackedPort): TrackedPort {
     counters: port.counters.map(stopped),
     traffic,
   };
+}
+
+function revisePort(port: TrackedPort, next: TrackedPort | undefined): TrackedPort {
+  if (!next?.counters.some(({ revised }) => revised)) return port;
+  const revise = <Item extends Change>(item: Item, later: Change | undefined): Item => {
+    if (!later?.revised) return item;
+    if (later.revised.status !== "implausible") return { ...item, last: later.revised };
+    const total = { ...item.total, amount: item.total.amount - item.last.amount + later.revised.amount };
+    const { reason } = later.revised;
+    return { ...item, last: later.revised, total: asImplausible(total, reason!), rejected: reason, saturated: false };
+  };
+  const traffic = { ...port.traffic };
+  for (const direction of DIRECTIONS) traffic[direction] = revise(traffic[direction], next.traffic[direction]);
+  const nextById = new Map(next.counters.map((counter) => [counter.id, counter]));
+  const counters = port.counters.map((counter) => revise(counter, nextById.get(counter.id)));
+  return { ...port, traffic, counters };
+}
+
+/** The ports of one sample, with the steps that the `next` sample revised. */
+export function inHindsight(ports: readonly TrackedPort[], next: readonly TrackedPort[]): TrackedPort[] {
+  const nextById = new Map(next.map((port) => [port.id, port]));
+  return ports.map((port) => revisePort(port, nextById.get(port.id)));
 }
 
 /** Follows ports through successive samples. What it returns is never changed afterwards. */

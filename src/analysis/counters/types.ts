@@ -1,5 +1,6 @@
 import type { CounterShape } from "../../protocol/core/counters.ts";
-import type { Category, Direction, Unit } from "../../protocol/schema/counters/types.ts";
+import type { Category, CounterTraits, Direction, Unit } from "../../protocol/schema/counters/types.ts";
+import type { NetdevCounterName } from "../../protocol/schema/netdev-counters.ts";
 import type { CounterReading } from "../sampling/growth.ts";
 import type { Device, Stamp, SysfsFiles } from "../../sources/source.ts";
 
@@ -13,9 +14,9 @@ export const DIRECTIONS: readonly Direction[] = [
 ];
 
 /** Counters of one group are cleared together. `pma_ext` is `counters_ext/`, or PortCountersExtended. */
-export type Group = "pma" | "pma_ext" | "driver" | "cm";
+export type Group = "pma" | "pma_ext" | "driver" | "cm" | "netdev";
 
-export interface Meaning extends CounterShape {
+export interface Meaning extends CounterShape, CounterTraits {
   category: Category;
   unit: Unit;
   /** One line. Absent for a counter that no table has. */
@@ -33,8 +34,10 @@ export interface Counter extends Meaning, Omit<CounterReading, "unit"> {
   error?: string;
   /** It has stopped at all ones. */
   saturated: boolean;
-  /** The `id` of a wider count of the same thing. Skip such a counter to see each thing once. */
+  /** The `id` of a better count of the same thing, after `ports/N/` if another port has it. Skip such a counter to see each thing once. */
   supersededBy?: string;
+  /** For a counter of the Ethernet adapter under the port: the parts that its `name` is made of. */
+  netdev?: { adapter: string; name: NetdevCounterName; priority?: number };
 }
 
 /** A standard total: the sum of some counters, in bytes or packets. */
@@ -61,6 +64,10 @@ export interface PortSample {
   /** Bytes a second in each direction. */
   speed?: number;
   netdev?: string;
+  /** It stands for a virtual function in the adapter's switch, and has no link of its own. */
+  isRepresentor?: true;
+  /** It belongs to Soft-RoCE or Soft-iWARP, whose traffic the nominal speed does not limit. */
+  isSoftware?: true;
   counters: Counter[];
   traffic: Partial<Record<Direction, Total>>;
 }

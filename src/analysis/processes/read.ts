@@ -1,5 +1,5 @@
 import { RdmamonError } from "../../base/errors.ts";
-import type { Device, ProcessInfo, Source, Stamp } from "../../sources/source.ts";
+import type { Device, ProcessInfo, ResourceQuery, Source, Stamp } from "../../sources/source.ts";
 import { OWNED_KINDS, type OwnedKind, type ResourceRows } from "./owners.ts";
 import { type Usage, usageByOwner } from "./usage.ts";
 
@@ -12,7 +12,12 @@ export interface DeviceUsage extends Stamp {
   processes: Map<number, ProcessInfo>;
   /** Why each kind that is not in `rows` could not be read. */
   failures: Partial<Record<OwnedKind, RdmamonError>>;
+  /** The capture never asked for a driver's own QPs, so there may have been more. */
+  lacksDriverQps: boolean;
 }
+
+/** Unless it is asked for them, the kernel leaves out all of EFA's QPs and mlx5's DC initiators. */
+const WITH_DRIVER_QPS: ResourceQuery = { driverDetails: true };
 
 /** The processes that `rows` name, and for each thread among them its process too. */
 export async function readProcesses(source: Source, rows: ResourceRows): Promise<Map<number, ProcessInfo>> {
@@ -33,11 +38,20 @@ export async function readUsage(
   kinds: readonly OwnedKind[] = OWNED_KINDS,
   previous?: DeviceUsage,
 ): Promise<DeviceUsage> {
-  const rows: ResourceRows = {}, failures: DeviceUsage["failures"] = {};
+  const rows: ResourceRows = {};
+  const failures: DeviceUsage["failures"] = {};
+  let lacksDriverQps = false;
   let latest: Stamp | undefined;
   for (const kind of kinds) {
     try {
-      const reading = await source.resources(kind, device);
+      const reading = await source.resources(kind, device, kind === "qp" ? WITH_DRIVER_QPS : undefined);
+      if (reading.lacks === "rows") {
+        throw new RdmamonError(
+          "truncated",
+          `The capture holds only part of the ${kind} dump, so its counts are unknown.`,
+        );
+      }
+      lacksDriverQps ||= reading.lacks === "driver_qps";
       rows[kind] = reading.value;
       if (!latest || reading.clock > latest.clock) latest = reading;
     } catch (error) {
@@ -48,6 +62,7 @@ export async function readUsage(
   if (previous && latest?.clock === previous.clock && kinds.every((kind) => !rows[kind] === !previous.rows[kind])) {
     return previous;
   }
-  const { time, clock } = latest ?? source.now(), processes = await readProcesses(source, rows);
-  return { time, clock, device, owners: usageByOwner(rows, processes), rows, processes, failures };
+  const { time, clock } = latest ?? source.now();
+  const processes = await readProcesses(source, rows);
+  return { time, clock, device, owners: usageByOwner(rows, processes), rows, processes, failures, lacksDriverQps };
 }

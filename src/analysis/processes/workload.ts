@@ -13,7 +13,8 @@ export interface Workload {
 
 const SLURM = /\/[^/]*slurm[^/]*\/(?:uid_\d+\/)?(?:job_(\d+)|(s[\dA-Z]{13}))(?:\/step_([^/]+))?(?=\/|$)/;
 const POD = /[/-]pod([\da-f]{8}(?:[-_]?[\da-f]{4}){3}[-_]?[\da-f]{12})/;
-const CONTAINER_ID = /(?:[/:](docker|cri-containerd|crio|libpod|nerdctl)[-/:]|\/)([\da-f]{64})(?:\.scope)?(?=\/|$)/;
+const CONTAINER_ID =
+  /(?:[/:](docker|cri-containerd|crio|libpod(?:-payload)?|nerdctl)[-/:]|\/)([\da-f]{64})(?:\.scope)?(?=\/|$)/;
 const NAMED_CONTAINERS = {
   lxc: /\/lxc(?:\.payload\.|\.payload\/|\/)([^/]+)/,
   machine: /\/machine\.slice\/(?:machine-([^/]+)\.scope|systemd-nspawn@([^/]+)\.service)/,
@@ -24,6 +25,7 @@ const RUNTIMES: Readonly<Record<string, string>> = {
   nerdctl: "containerd",
   crio: "cri-o",
   libpod: "podman",
+  "libpod-payload": "podman",
 };
 const SERVICE = /^\/system\.slice\/(?:[^/]+\.slice\/)*([^/]+\.service)(?=\/|$)/;
 
@@ -45,7 +47,8 @@ function containerIn(path: string): Workload {
 
 function jobOrContainerIn(path: string): Workload {
   const [, number, uniqueId, step] = SLURM.exec(path) ?? [];
-  const job = number ?? uniqueId, pod = POD.exec(path)?.[1].replaceAll("_", "-");
+  const job = number ?? uniqueId;
+  const pod = POD.exec(path)?.[1].replaceAll("_", "-");
   return { ...job && { slurm_job: job }, ...step && { slurm_step: step }, ...pod && { pod }, ...containerIn(path) };
 }
 

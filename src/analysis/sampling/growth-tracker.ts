@@ -1,80 +1,142 @@
-// The growth of one port's counters from sample to sample.
-import { asPartial, type CounterReading, extend, type Growth, growthBetween, provesReset, UNKNOWN } from "./growth.ts";
+// The growth of one port's counters from sample to sample. docs/counters.md explains the rules.
+import { type Change, CounterHistory } from "./counter-history.ts";
+import { type CounterReading, provesReset, UNKNOWN } from "./growth.ts";
+import { isAtCeiling, MAX_LINK_SPEED, readsAllOnes, REASONS } from "./plausibility.ts";
 
-/** How a counter has grown. */
-export interface Change {
-  /** Since the reading before. It is `unknown` if the counter was not read again. */
-  last: Growth;
-  /** Since the first reading. */
-  total: Growth;
-}
+export type { Change };
 
 export interface PortConditions {
   /** The device was removed and added again since the sample before. */
   readded?: boolean;
-  /** The link's speed in bytes a second, if it is known. */
+  /** The link's speed in bytes a second, if it is known and limits the traffic. */
   speed?: number;
 }
 
-interface History {
-  first: CounterReading;
-  /** The latest reading that had a value. */
-  latest: CounterReading;
-  total: Growth;
-  /** Another counter of its group has proved a reset since that reading. */
-  groupWasReset: boolean;
+/** A counter whose value is not the one that it had before. */
+interface Move {
+  now: CounterReading;
+  history: CounterHistory;
 }
 
 const NOT_YET_KNOWN: Change = { last: UNKNOWN, total: UNKNOWN };
+const FIRST_IS_ALL_ONES: Change = { ...NOT_YET_KNOWN, rejected: REASONS.allOnes };
 
-function follow(reading: CounterReading, history: History, resetGroups: ReadonlySet<string>, readded: boolean): Change {
-  history.groupWasReset ||= resetGroups.has(reading.group);
-  if (reading.value === undefined) return { last: UNKNOWN, total: asPartial(history.total) };
-  if (!readded && reading.clock <= history.latest.clock) return { last: UNKNOWN, total: history.total };
-  const fell = reading.value < history.latest.value!;
-  // Some of an adapter's counters outlive its driver and some do not, so nothing is known across a re-add.
-  const last: Growth = readded
-    ? { status: reading.kind === "gauge" ? "gauge" : "reset", amount: 0n, seconds: 0 }
-    : growthBetween(history.latest, reading, history.groupWasReset || (resetGroups.size > 0 && fell));
-  history.groupWasReset = false;
-  history.latest = reading;
-  history.total = extend(history.first, reading, history.total, last);
-  return { last, total: history.total };
+/** So many narrow counters do not fill up within one step, but a register that reads all ones looks as if they had. */
+const SUSPICIOUS_SATURATIONS: number = 3;
+
+function movesOf(readings: readonly CounterReading[], histories: readonly (CounterHistory | undefined)[]): Move[] {
+  const moves: Move[] = [];
+  readings.forEach((now, i) => {
+    const history = histories[i];
+    if (!history || now.value === undefined || now.value === history.latest.value || now.kind === "gauge") return;
+    if (now.clock > history.readAt && !readsAllOnes(now, history.latest)) moves.push({ now, history });
+  });
+  return moves;
 }
 
-/** Follows the counters of one port through wraps, resets and failed reads. */
+/** Takes back a fall that proved no reset: it looked like a wrap, or no table has the counter. */
+function takeBackLoneDips(moves: readonly Move[], speed: number): void {
+  for (const { now, history } of moves) {
+    const isLone = history.step.status === "wrapped" || now.unit === "unknown";
+    if (isLone && history.showsDip(now, speed)) history.takeBack();
+  }
+}
+
+/** Takes back a rise, if every counter of its group that falls now only returns to where it was. */
+function takeBackSpikes(moves: readonly Move[]): void {
+  const falls = moves.filter(({ now, history }) => now.value! < history.latest.value!);
+  if (falls.length === 0) return;
+  for (const group of Map.groupBy(falls, ({ now }) => now.group).values()) {
+    const spikes = group.filter(({ now, history }) => history.showsSpike(now));
+    const wasReset = group.some((move) => !spikes.includes(move) && provesReset(move.history.latest, move.now));
+    if (wasReset) continue;
+    for (const { history } of spikes) history.takeBack();
+  }
+}
+
+/** The readings that cannot be true, each with the reason. */
+function rejections(moves: readonly Move[], speed: number): Map<CounterReading, string> {
+  const rejected = new Map<CounterReading, string>();
+  for (const { now, history } of moves) {
+    if (!history.risesTooFast(now, speed)) continue;
+    rejected.set(now, REASONS.tooFast);
+    if (history.latest.value !== 0n || history.hasSuspect) continue;
+    // If that zero was wrong, then so may be the others that were read with it.
+    for (const other of moves) {
+      const wasZeroToo = other.now.group === now.group && other.history.latest.value === 0n;
+      if (wasZeroToo && !rejected.has(other.now)) rejected.set(other.now, REASONS.afterBadReading);
+    }
+  }
+  const filled = moves.filter(({ now, history }) => now.bits < 32 && isAtCeiling(now) && !history.hasSuspect);
+  if (filled.length >= SUSPICIOUS_SATURATIONS) {
+    for (const { now } of filled) rejected.set(now, REASONS.allOnes);
+  }
+  return rejected;
+}
+
+/** Follows the counters of one port through wraps, resets, failed reads and wrong readings. */
 export class GrowthTracker {
-  readonly #histories: Map<string, History> = new Map();
+  readonly #histories: Map<string, CounterHistory> = new Map();
+  /** The fastest that the link has been. A step may have begun before it slowed down. */
+  #topSpeed: number | undefined;
+  /** The groups in which a fall that looked like a reset may yet be taken back. */
+  readonly #resetGroups: Set<string> = new Set();
 
   /** The growth of each reading, in the same order. */
-  update(readings: readonly CounterReading[], { readded = false }: PortConditions = {}): Change[] {
-    const resetGroups = this.#resetGroups(readings);
+  update(readings: readonly CounterReading[], conditions: PortConditions = {}): Change[] {
+    const { readded = false } = conditions;
+    if (conditions.speed !== undefined) this.#topSpeed = Math.max(this.#topSpeed ?? 0, conditions.speed);
+    const speed = this.#topSpeed ?? MAX_LINK_SPEED;
     if (readded) this.#forgetUnreadable(readings);
-    return readings.map((reading) => {
-      const history = this.#histories.get(reading.id);
-      if (history) return follow(reading, history, resetGroups, readded);
-      if (reading.value !== undefined) {
-        this.#histories.set(reading.id, { first: reading, latest: reading, total: UNKNOWN, groupWasReset: false });
-      }
-      return NOT_YET_KNOWN;
+    const histories = readings.map(({ id }) => this.#histories.get(id));
+    const moves = readded ? [] : movesOf(readings, histories);
+    for (const group of this.#resetGroups) this.#takeBackDips(group, moves, speed);
+    takeBackLoneDips(moves, speed);
+    takeBackSpikes(moves);
+    const rejected = rejections(moves, speed);
+    const resets = moves.filter(({ now, history }) => provesReset(history.latest, now));
+    const resetGroups = new Set(resets.map(({ now }) => now.group));
+    for (const group of resetGroups) this.#resetGroups.add(group);
+
+    return readings.map((now, i) => {
+      const history = histories[i];
+      if (!history) return this.#begin(now);
+      if (resetGroups.size > 0 && resetGroups.has(now.group)) history.groupWasReset = true;
+      if (now.value === undefined) return history.unread();
+      if (readded) return history.restart(now, speed);
+      if (now.clock <= history.readAt) return history.unchanged();
+      const reason = readsAllOnes(now, history.latest) ? REASONS.allOnes : rejected.get(now);
+      return reason ? history.reject(now, reason) : history.accept(now, resetGroups.size > 0, speed);
     });
   }
 
-  #resetGroups(readings: readonly CounterReading[]): Set<string> {
-    const groups = new Set<string>();
-    for (const reading of readings) {
-      const before = this.#histories.get(reading.id)?.latest;
-      if (!before || reading.value === undefined || reading.clock <= before.clock) continue;
-      if (provesReset(before, reading)) groups.add(reading.group);
+  #begin(reading: CounterReading): Change {
+    if (readsAllOnes(reading)) return FIRST_IS_ALL_ONES;
+    if (reading.value !== undefined) this.#histories.set(reading.id, new CounterHistory(reading));
+    return NOT_YET_KNOWN;
+  }
+
+  /** Takes back a reset, if every counter of the group that fell has now returned to where it was. */
+  #takeBackDips(group: string, moves: readonly Move[], speed: number): void {
+    const members = [...this.#histories.values()].filter(({ latest }) => latest.group === group);
+    const fallen = members.filter((history) => history.fell);
+    if (fallen.length === 0) {
+      this.#resetGroups.delete(group);
+      return;
     }
-    return groups;
+    const hasReturned = (history: CounterHistory): boolean =>
+      moves.some((move) => move.history === history && history.showsDip(move.now, speed));
+    if (!fallen.every(hasReturned)) return;
+    for (const history of fallen) history.takeBack();
+    for (const history of members) history.undoGroupReset(speed);
   }
 
   /** Counters that cannot be read now must not be compared with the old device later. */
   #forgetUnreadable(readings: readonly CounterReading[]): void {
-    const readable = new Set(readings.filter(({ value }) => value !== undefined).map(({ id }) => id));
+    const readable = readings.filter((reading) => reading.value !== undefined && !readsAllOnes(reading));
+    const ids = new Set(readable.map(({ id }) => id));
     for (const id of this.#histories.keys()) {
-      if (!readable.has(id)) this.#histories.delete(id);
+      if (!ids.has(id)) this.#histories.delete(id);
     }
   }
 }

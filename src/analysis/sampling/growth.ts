@@ -1,6 +1,7 @@
 // Growth over a step or a window, and what is certain about it.
 import { counterDelta, counterRate, type CounterShape } from "../../protocol/core/counters.ts";
 import type { Unit } from "../../protocol/schema/counters/types.ts";
+import { maxRate, RATE_TOLERANCE, REASONS } from "./plausibility.ts";
 
 /** One reading of one counter, from sysfs, netlink or a PerfMgt agent. */
 export interface CounterReading extends CounterShape {
@@ -24,14 +25,17 @@ export interface Growth {
   /**
    * - `exact`; or `wrapped`, which is exact too.
    * - `saturated`, `reset` (also of a device added again) or `partial` (some steps were not seen): at least `amount`.
+   * - `implausible`: a reading was wrong, and `reason` says how. The growth is at least `amount`.
    * - `unknown`: there are not two readings. `gauge`: it is a level. `amount` is then 0.
    */
-  status: "exact" | "wrapped" | "saturated" | "reset" | "partial" | "unknown" | "gauge";
+  status: "exact" | "wrapped" | "saturated" | "reset" | "partial" | "implausible" | "unknown" | "gauge";
   amount: bigint;
   /** The time between the readings that it comes from. */
   seconds: number;
   /** `amount` a second, only where that is exact. */
   rate?: number;
+  /** Why there is no rate, where the readings are to blame: one of `REASONS`. */
+  reason?: string;
 }
 
 export const UNKNOWN: Growth = { status: "unknown", amount: 0n, seconds: 0 };
@@ -41,6 +45,7 @@ const STATUS_BY_DOUBT: readonly Growth["status"][] = [
   "exact",
   "wrapped",
   "partial",
+  "implausible",
   "reset",
   "saturated",
   "unknown",
@@ -55,18 +60,22 @@ export function isExact({ status }: Growth): boolean {
 }
 
 export function isLowerBound({ status }: Growth): boolean {
-  return status === "saturated" || status === "reset" || status === "partial";
+  return status === "saturated" || status === "reset" || status === "partial" || status === "implausible";
 }
 
 export function moreDoubtful(a: Growth["status"], b: Growth["status"]): Growth["status"] {
   return STATUS_BY_DOUBT.indexOf(a) > STATUS_BY_DOUBT.indexOf(b) ? a : b;
 }
 
-function rateOf(from: CounterReading, to: CounterReading, growth: Growth): number | undefined {
+/** Gives `growth` its rate, if it is exact, its time is known well enough, and the link can carry it. */
+function withRate(growth: Growth, from: CounterReading, to: CounterReading, speed: number): Growth {
   // Files are read in the same order each time, so a slow reading matters only by how much slower it was.
   const doubt = Math.max(from.maxAge ?? 0, to.maxAge ?? 0) + Math.abs((to.readTime ?? 0) - (from.readTime ?? 0));
-  if (!isExact(growth) || doubt > growth.seconds * 1000 * MAX_TIME_ERROR) return undefined;
-  return counterRate({ growth: growth.amount, status: "exact" }, growth.seconds);
+  if (!isExact(growth) || doubt > growth.seconds * 1000 * MAX_TIME_ERROR) return growth;
+  const rate = counterRate({ growth: growth.amount, status: "exact" }, growth.seconds);
+  if (rate && rate > maxRate(to, speed) * RATE_TOLERANCE) growth.reason = REASONS.tooFast;
+  else growth.rate = rate;
+  return growth;
 }
 
 /** Whether it fell in a way that no wrap explains. A counter that no table has may be a gauge, and proves nothing. */
@@ -75,21 +84,37 @@ export function provesReset(before: CounterReading, now: CounterReading): boolea
     counterDelta(before.value!, now.value!, now).status === "reset";
 }
 
-/** Between two readings that both have a value. */
-export function growthBetween(before: CounterReading, now: CounterReading, othersFell: boolean): Growth {
+/** Between two readings that both have a value, on a link of `speed` bytes a second. */
+export function growthBetween(before: CounterReading, now: CounterReading, othersFell: boolean, speed: number): Growth {
   const { growth: amount, status } = counterDelta(before.value!, now.value!, now, othersFell);
-  const growth: Growth = { status, amount, seconds: (now.clock - before.clock) / 1000 };
-  growth.rate = rateOf(before, now, growth);
-  return growth;
+  const seconds = (now.clock - before.clock) / 1000;
+  return withRate({ status, amount, seconds, rate: undefined, reason: undefined }, before, now, speed);
 }
 
 /** A window that began with the reading `first`, and the step that follows it up to `now`. */
-export function extend(first: CounterReading, now: CounterReading, window: Growth, step: Growth): Growth {
+export function extend(
+  first: CounterReading,
+  now: CounterReading,
+  window: Growth,
+  step: Growth,
+  speed: number,
+): Growth {
   if (window.status === "unknown") return step;
   const status = moreDoubtful(window.status, step.status);
-  const growth: Growth = { status, amount: window.amount + step.amount, seconds: window.seconds + step.seconds };
-  growth.rate = rateOf(first, now, growth);
-  return growth;
+  const reason = status === "implausible" ? (window.status === status ? window : step).reason : undefined;
+  const amount = window.amount + step.amount;
+  return withRate(
+    { status, amount, seconds: window.seconds + step.seconds, rate: undefined, reason },
+    first,
+    now,
+    speed,
+  );
+}
+
+/** The same, marked as having a wrong reading in it. */
+export function asImplausible(growth: Growth, reason: string): Growth {
+  if (growth.status === "implausible" || growth.status === "gauge") return growth;
+  return { status: "implausible", amount: growth.amount, seconds: growth.seconds, reason };
 }
 
 /** The same, marked as missing a part of its time. */

@@ -3,6 +3,7 @@ import type { SysfsFiles, SysfsPart, SysfsQuery } from "../source.ts";
 import { FolderWalk } from "./device-folder.ts";
 import { DriverFiles, type ReadThreads } from "./driver-files.ts";
 import { exists, linkName, namesIn, readTextNow } from "./files.ts";
+import { findBond } from "./bond.ts";
 import { type Listed, Listing } from "./listing.ts";
 import { PortFiles } from "./port-files.ts";
 import { counterReader } from "./sysfs-counters.ts";
@@ -96,7 +97,7 @@ interface InfoPort {
   path: string;
   files: PortFiles;
   /** The netdev's name, which is looked up whenever `files` are all read again. */
-  netdev?: { name: string | undefined; foundWith: SysfsFiles };
+  netdev?: { name: string | undefined; bond: string | undefined; foundWith: SysfsFiles };
 }
 
 interface InfoLayout {
@@ -129,11 +130,18 @@ async function readInfo(root: string, folder: string, layout: InfoLayout, reader
     // A netdev can be renamed while its port stays as it is.
     const wasRenamed = port.netdev?.name !== undefined && !exists(`${root}/class/net/${port.netdev.name}`);
     if (port.netdev?.foundWith !== portFiles || wasRenamed) {
-      port.netdev = { name: findNetdev(folder, port.path, paths, files), foundWith: portFiles };
+      const name = findNetdev(folder, port.path, paths, files);
+      port.netdev = { name, bond: name && findBond(root, name), foundWith: portFiles };
     }
-    const netdev = port.netdev.name;
+    const { name: netdev, bond } = port.netdev;
     add(`${port.path}/netdev`, netdev);
     add(`${port.path}/netdev_mtu`, netdev && readTextNow(`${root}/class/net/${netdev}/mtu`));
+    add(
+      `${port.path}/netdev_carrier_down_count`,
+      netdev && readTextNow(`${root}/class/net/${netdev}/carrier_down_count`),
+    );
+    add(`${port.path}/bond`, bond);
+    add(`${port.path}/bond_speed`, bond && readTextNow(`${root}/class/net/${bond}/speed`));
   }
   for (const [subfolder, error] of failures) {
     files[subfolder === "ports" ? subfolder : `${subfolder}/state`] = { error };

@@ -13,17 +13,19 @@ const rounded = (seconds: number): number => Math.round(seconds * 1e6) / 1e6;
 
 function growthCells(growth: Growth | undefined): Cells {
   if (!growth) return {};
-  const { status, amount, seconds, rate = null } = growth;
+  const { status, amount, seconds, rate = null, reason } = growth;
   return {
     growth: status === "unknown" || status === "gauge" ? null : amount,
     status,
     seconds: rounded(seconds),
     rate,
+    reason,
   };
 }
 
 function trafficCells(report: Report, port: TrackedPort, direction: Direction): Cells {
-  const total = port.traffic[direction], growth = growthIn(report, total);
+  const total = port.traffic[direction];
+  const growth = growthIn(report, total);
   const share = growth && direction.endsWith("_bytes") ? utilisation(port, growth) ?? null : undefined;
   return { value: total.value ?? null, ...growthCells(growth), utilisation: share };
 }
@@ -31,7 +33,18 @@ function trafficCells(report: Report, port: TrackedPort, direction: Direction): 
 function counterCells(report: Report, counter: TrackedCounter, explain: boolean): Cells {
   const { name, group, value = null, error, unit, bits, kind, category, saturated, supersededBy, meaning } = counter;
   const shape = { unit, bits, kind, category, saturated, superseded_by: supersededBy };
-  return { name, group, value, error, ...shape, ...growthCells(growthIn(report, counter)), ...explain && { meaning } };
+  const place = { adapter: counter.netdev?.adapter, priority: counter.netdev?.priority };
+  return {
+    name,
+    group,
+    value,
+    error,
+    rejected: counter.rejected,
+    ...place,
+    ...shape,
+    ...growthCells(growthIn(report, counter)),
+    ...explain && { meaning },
+  };
 }
 
 export function reportAsObject(report: Report, explain: boolean): object {
@@ -65,7 +78,8 @@ export function csvHeader(explain: boolean): string {
 }
 
 export function reportAsCsv(report: Report, explain: boolean): string {
-  const time = formatTime(report.time), keys = columns(explain);
+  const time = formatTime(report.time);
+  const keys = columns(explain);
   const ofPorts = report.ports.flatMap((port) => {
     const totals = (port.port === null ? [] : DIRECTIONS).map((name) => (
       { group: "standard", name, unit: name.split("_")[1], ...trafficCells(report, port, name) }

@@ -1,5 +1,5 @@
 // The words for a port, a value and a growth.
-import { formatBitRate, formatCount, formatPerSecond, formatSpeed } from "../../base/units.ts";
+import { formatBitRate, formatCount, formatPercent, formatPerSecond, formatSpeed } from "../../base/units.ts";
 import { type Growth, isLowerBound } from "../../analysis/sampling/growth.ts";
 import { inBaseUnit } from "../../analysis/counters/join.ts";
 import type { PortChange } from "../../analysis/counters/port-watch.ts";
@@ -36,9 +36,15 @@ export function describeAmount(growth: Growth, format: (amount: bigint) => strin
   return `${isLowerBound(growth) ? "at least " : ""}+${format(growth.amount)}`;
 }
 
+/** Microseconds a second, as `2.5% of the time`. */
+export function describeTimeShare(rate: number): string {
+  return `${formatPercent(Math.min(1, rate / 1e6))} of the time`;
+}
+
 /** The rate, or the reason that there is none. */
-export function describeRate({ rate, status }: Growth, unit: Unit): string {
-  if (rate === undefined) return WHY_NO_RATE[status] ?? "unknown";
+export function describeRate({ rate, status, reason }: Growth, unit: Unit): string {
+  if (rate === undefined) return reason ? "implausible" : WHY_NO_RATE[status] ?? "unknown";
+  if (unit === "microseconds") return describeTimeShare(rate);
   const isData = unit === "bytes" || unit === "words";
   return isData ? formatBitRate(rate * Number(inBaseUnit({ unit }, 1n))) : formatPerSecond(rate);
 }

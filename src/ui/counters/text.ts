@@ -21,7 +21,7 @@ export interface TextOptions {
 const SIDES = [["transmit", "transmitted"], ["receive", "received"]] as const;
 
 function isShown(counter: TrackedCounter, growth: Growth | undefined, { show }: TextOptions): boolean {
-  if (show === "all" || growth?.amount) return true;
+  if (show === "all" || growth?.amount || growth?.reason) return true;
   if (show === "in use") return counter.value !== 0n;
   return counter.supersededBy === undefined && (counter.saturated || counter.value === undefined);
 }
@@ -33,10 +33,13 @@ function shownCounters(report: Report, port: TrackedPort, options: TextOptions):
     .sort((a, b) => idle(a) - idle(b) || severityOf(a.category) - severityOf(b.category));
 }
 
-function noteOn(counter: TrackedCounter, port: TrackedPort, withMeaning: boolean): string {
-  const twin = port.counters.find(({ id }) => id === counter.supersededBy);
+function noteOn(counter: TrackedCounter, growth: Growth | undefined, port: TrackedPort, withMeaning: boolean): string {
+  const twin = counter.supersededBy === undefined
+    ? undefined
+    : port.counters.find(({ id }) => id === counter.supersededBy);
   return [
     counter.error,
+    growth?.reason ? `No rate: ${growth.reason}` : counter.rejected && `In doubt: ${counter.rejected}`,
     counter.saturated && `Saturated at ${counter.bits} bits`,
     counter.saturated && twin && !twin.saturated && `its wider twin reads ${words.describeValue(twin)}`,
     withMeaning && (counter.meaning ?? "Not a counter that rdmamon knows"),
@@ -52,7 +55,7 @@ function counterRow(report: Report, port: TrackedPort, counter: TrackedCounter, 
     words.describeValue(counter),
     ...growth ? [words.describeAmount(growth), words.describeRate(growth, counter.unit)] : [],
     ...explain ? [words.describeShape(counter)] : [],
-    noteOn(counter, port, explain || (isNews && !counter.saturated)),
+    noteOn(counter, growth, port, explain || (isNews && !counter.saturated)),
   ];
 }
 
@@ -64,14 +67,16 @@ function counterTable(report: Report, port: TrackedPort, options: TextOptions): 
 }
 
 function rateCells(report: Report, port: TrackedPort, side: "transmit" | "receive"): string[] {
-  const bytes = growthIn(report, port.traffic[`${side}_bytes`])!, share = utilisation(port, bytes);
+  const bytes = growthIn(report, port.traffic[`${side}_bytes`])!;
+  const share = utilisation(port, bytes);
   const packets = growthIn(report, port.traffic[`${side}_packets`])!;
   const used = share === undefined ? "" : formatPercent(share);
   return [words.describeRate(bytes, "bytes"), used, words.describeRate(packets, "packets")];
 }
 
 function trafficRow(report: Report, port: TrackedPort, [side, label]: typeof SIDES[number]): string[] {
-  const bytes = port.traffic[`${side}_bytes`], packets = port.traffic[`${side}_packets`];
+  const bytes = port.traffic[`${side}_bytes`];
+  const packets = port.traffic[`${side}_packets`];
   if (!report.span) {
     const count = packets.value === undefined ? "packets unknown" : plural(packets.value, "packet");
     return [label, bytes.value === undefined ? "bytes unknown" : formatBytes(bytes.value), count];
@@ -84,7 +89,7 @@ function trafficRow(report: Report, port: TrackedPort, [side, label]: typeof SID
 
 /** Says so if the port was measured for clearly less than the whole window. */
 function shortfall({ span }: Report, { counters }: TrackedPort): string[] {
-  const seconds = Math.max(0, ...counters.map(({ total }) => total.seconds));
+  const seconds = counters.reduce((most, { total }) => Math.max(most, total.seconds), 0);
   return span && seconds > 0 && seconds < 0.9 * span.seconds ? [`(measured for ${seconds.toFixed(1)} s)`] : [];
 }
 
@@ -124,7 +129,7 @@ function regionSection(regions: readonly PagingRegion[]): string {
 /** The worst that grew on a port, so that ports in trouble come first. */
 function worstGrowth(report: Report, { counters }: TrackedPort): number {
   const grown = counters.filter((counter) => isTrouble(counter.category) && growthIn(report, counter)?.amount);
-  return Math.min(severityOf("traffic"), ...grown.map(({ category }) => severityOf(category)));
+  return grown.reduce((worst, { category }) => Math.min(worst, severityOf(category)), severityOf("traffic"));
 }
 
 /** Totals, or the growth over a window. */
@@ -148,8 +153,8 @@ export function stepAsText(report: Report, options: TextOptions): string {
     ...SIDES.flatMap(([side]) => rateCells(report, port, side)),
     words.describeNews(port, report.changes),
   ]);
-  const isWorthARow = ({ category, unit, saturated }: TrackedCounter): boolean =>
-    options.show === "all" || isTrouble(category) || unit === "unknown" || saturated;
+  const isWorthARow = ({ category, unit, saturated, last }: TrackedCounter): boolean =>
+    options.show === "all" || isTrouble(category) || unit === "unknown" || saturated || last.reason !== undefined;
   const counters = report.ports.filter(({ present }) => present).flatMap((port) =>
     shownCounters(report, port, options).filter(isWorthARow).map((counter) => ({ port, counter }))
   ).sort((a, b) => severityOf(a.counter.category) - severityOf(b.counter.category));

@@ -1,7 +1,9 @@
 import { attempt } from "../../analysis/counters/device.ts";
 import { type SampleOptions, samplePorts, unreadDevice } from "../../analysis/counters/sample.ts";
-import type { DeviceFilter } from "../../analysis/counters/select.ts";
-import type { DeviceSample } from "../../analysis/counters/types.ts";
+import { PortWatch } from "../../analysis/counters/port-watch.ts";
+import type { DeviceSelection } from "../../analysis/counters/select.ts";
+import type { TrackedPort } from "../../analysis/counters/tracker.ts";
+import type { DeviceSample, Sample } from "../../analysis/counters/types.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { readUsage } from "../../analysis/processes/read.ts";
@@ -14,8 +16,7 @@ import { addNodeExporterNames } from "./node-exporter.ts";
 import { addDevice } from "./ports.ts";
 import { addOwners, addSummary } from "./resources.ts";
 
-export interface ExporterOptions {
-  wants: DeviceFilter;
+export interface ExporterOptions extends DeviceSelection {
   nodeExporterNames: boolean;
   /** How many owners of each device get series of their own. */
   processes: number;
@@ -37,10 +38,18 @@ interface DeviceWithResources extends DeviceSample {
 /** The devices are listed once more after the deadline for reading them. */
 const LISTING_SECONDS: number = 0.5;
 
-/** What is wrong with a device: a sentence for each failed request, and for each file that could not be read. */
-function problemsOf({ errors, ports }: DeviceSample): string[] {
-  const files = ports.flatMap(({ counters }) => counters.filter(({ error }) => error !== undefined));
-  return [...errors, ...files.map(({ name, error }) => `Cannot read ${name}: ${error}`)];
+/** What is wrong with a device: a sentence for each failed request, and for each file that gave no true value. */
+function problemsOf({ errors, files }: DeviceSample, ports: readonly TrackedPort[]): string[] {
+  const problems = [...errors];
+  for (const { port, state, counters } of ports) {
+    const stateFile = files[`ports/${port}/state`];
+    if (state === undefined && typeof stateFile === "object") problems.push(`Cannot read state: ${stateFile.error}`);
+    for (const { name, error, rejected } of counters) {
+      if (error !== undefined) problems.push(`Cannot read ${name}: ${error}`);
+      else if (rejected !== undefined) problems.push(`${name} is left out: ${rejected}`);
+    }
+  }
+  return problems;
 }
 
 /** Turns a source into Prometheus's text. However often it is asked, it reads each device once at a time. */
@@ -52,6 +61,7 @@ export class Exporter {
   readonly #events: Map<string, number> = new Map();
   /** Why events could not be read, until a scrape has reported it. */
   readonly #eventProblems: string[] = [];
+  readonly #ports: PortWatch = new PortWatch();
   #current: Promise<Scrape> | undefined;
 
   constructor(source: Source, options: ExporterOptions) {
@@ -84,10 +94,10 @@ export class Exporter {
   async #withResources(device: DeviceSample): Promise<DeviceWithResources> {
     const { netlink, errors } = device;
     if (!netlink) return device;
-    const summary = await attempt(errors, () => this.#source.resourceSummary(netlink));
+    const summary = await attempt(errors, () => this.#source.resourceSummary(netlink, true));
     const usage = this.#options.processes > 0 ? await readUsage(this.#source, netlink) : undefined;
     for (const failure of Object.values(usage?.failures ?? {})) await attempt(errors, () => Promise.reject(failure));
-    return { ...device, summary: summary?.value, owners: usage?.owners };
+    return { ...device, summary: summary?.lacks === "rows" ? undefined : summary?.value, owners: usage?.owners };
   }
 
   #readInTime(name: string, read: () => Promise<DeviceSample>, deadline: Promise<void>): Promise<DeviceSample> {
@@ -98,7 +108,8 @@ export class Exporter {
     return Promise.race([reading, deadline.then(() => late)]);
   }
 
-  async #readDevices(seconds: number): Promise<DeviceWithResources[]> {
+  async #readDevices(seconds: number): Promise<Sample> {
+    const { wants, nodeExporterNames: withLifespan } = this.#options;
     const timers: ReturnType<typeof setTimeout>[] = [];
     const after = (delay: number): Promise<void> =>
       new Promise((resolve) => timers.push(setTimeout(resolve, delay * 1000)));
@@ -106,30 +117,49 @@ export class Exporter {
     const guard: SampleOptions["guard"] = (name, read) => this.#readInTime(name, read, deadline);
     try {
       const sample = await Promise.race([
-        samplePorts(this.#source, { wants: this.#options.wants, guard }),
+        samplePorts(this.#source, { wants, guard, withLifespan }),
         after(seconds + LISTING_SECONDS),
       ]);
       if (!sample) throw new RdmamonError("timeout", "The kernel does not list its RDMA devices in time. See `dmesg`.");
-      return sample.devices;
+      return sample;
     } finally {
       for (const timer of timers) clearTimeout(timer);
     }
   }
 
-  async #collect(seconds: number): Promise<Scrape> {
-    const started = performance.now(), out = new Exposition(), problems: string[] = [];
-    let failure: Error | undefined;
-    const devices = await this.#readDevices(seconds).catch((error) => (failure = error, []));
-    for (const device of devices) {
-      addDevice(out, device);
+  /** Returns a sentence on each device that has a problem. */
+  #addDevices(out: Exposition, sample: Sample): string[] {
+    const problems: string[] = [];
+    const present = this.#ports.update(sample).ports.filter((port) => port.present);
+    const portsByDevice = Map.groupBy(present, ({ device }) => device);
+    for (const device of sample.devices as DeviceWithResources[]) {
+      const ports = portsByDevice.get(device.name) ?? [];
+      addDevice(out, device, ports);
       if (device.summary) addSummary(out, device.name, device.summary);
       if (device.owners) addOwners(out, device.name, device.owners, this.#options.processes);
       if (this.#options.nodeExporterNames) addNodeExporterNames(out, device);
-      const own = problemsOf(device);
+      const own = problemsOf(device, ports);
       out.add(METRICS.scrape_errors, labels({ device: device.name }), own.length);
-      if (own.length > 0) {
-        problems.push(`${device.name}: ${own[0]}${own.length > 1 ? ` (and ${own.length - 1} more)` : ""}`);
-      }
+      const more = own.length > 1 ? ` (and ${own.length - 1} more)` : "";
+      if (own.length > 0) problems.push(`${device.name}: ${own[0]}${more}`);
+    }
+    // The device may yet appear, as at boot. Until then it is as unreadable as one that hangs.
+    for (const pattern of this.#options.unmatched()) {
+      out.add(METRICS.scrape_errors, labels({ device: pattern }), 1);
+      problems.push(`No device matches "${pattern}". \`rdmamon info\` lists the devices.`);
+    }
+    return problems;
+  }
+
+  async #collect(seconds: number): Promise<Scrape> {
+    const started = performance.now();
+    const out = new Exposition();
+    const problems: string[] = [];
+    let failure: Error | undefined;
+    try {
+      problems.push(...this.#addDevices(out, await this.#readDevices(seconds)));
+    } catch (error) {
+      failure = error as Error;
     }
     await this.countEvents();
     problems.push(...this.#eventProblems.splice(0));

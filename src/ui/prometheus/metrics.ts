@@ -11,6 +11,8 @@ const HELP = {
   port_receive_packets_total: "Packets received, whatever the driver calls them.",
   stat_total: "Each counter of the port or the device, under the kernel's name and in its own unit.",
   stat_level: "Each level that a driver lists among its counters.",
+  netdev_stat_total: "Each counter of the Ethernet adapter under the port, under a name that every driver shares.",
+  netdev_paused_seconds_total: "Time for which the link, or one priority of it, was paused.",
   counter_saturated: "1 if this PMA counter has stopped at all ones, else 0.",
   resources: "Resources in use on the device.",
   resource_limit: "The most resources that the device allows.",

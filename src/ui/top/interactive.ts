@@ -3,7 +3,7 @@ import { sampleSteps } from "../../analysis/sampling/steps.ts";
 import type { Source } from "../../sources/source.ts";
 import { plainFrame, screenFrame, type ScreenSize } from "./frame.ts";
 import { paint } from "./line.ts";
-import type { TopModel } from "./monitor.ts";
+import type { Snapshot, TopModel } from "./monitor.ts";
 import { INITIAL_VIEW, press, selectedPort, shownPorts, type View } from "./view.ts";
 
 export interface TopOptions {
@@ -30,19 +30,20 @@ export async function printFrames(
   let hasPrinted = false;
   const readProcesses = (): Promise<unknown> =>
     Promise.all(monitor.snapshot.devices.map(({ name }) => monitor.readProcesses(name)));
-  const print = (): void => {
-    const { events } = monitor.snapshot;
-    write(plainFrame(monitor.snapshot, events.filter((event) => !printed.has(event)), marks));
-    printed = new Set(events);
+  const print = (snapshot: Snapshot): void => {
+    write(plainFrame(snapshot, snapshot.events.filter((event) => !printed.has(event)), marks));
+    printed = new Set(snapshot.events);
     hasPrinted = true;
   };
   for await (const { index } of sampleSteps(source, { interval: seconds, count, signal })) {
     // The model took the first sample when it was opened.
     if (index > 0) await monitor.sample();
+    // In a capture the next reading is at hand and may take one back, so each frame waits for it.
+    if (source.ends && index > 1) print(monitor.previous!);
     await readProcesses();
-    if (index > 0) print();
+    if (!source.ends && index > 0) print(monitor.snapshot);
   }
-  if (!hasPrinted) print();
+  if (source.ends || !hasPrinted) print(monitor.snapshot);
 }
 
 /** The full-screen view. Keys take effect at once, whatever `run` is waiting for. */

@@ -1,7 +1,7 @@
 // Everything that `top` knows, kept up to date from a Source.
 import { isTrouble } from "../../analysis/counters/meanings.ts";
 import { type SampleOptions, samplePorts } from "../../analysis/counters/sample.ts";
-import type { TrackedCounter, TrackedPort } from "../../analysis/counters/tracker.ts";
+import { inHindsight, type TrackedCounter, type TrackedPort } from "../../analysis/counters/tracker.ts";
 import type { DeviceSample } from "../../analysis/counters/types.ts";
 import { PortWatch } from "../../analysis/counters/port-watch.ts";
 import { ChangeLog } from "../../analysis/sampling/change-log.ts";
@@ -40,7 +40,7 @@ export interface Snapshot {
 export const HISTORY_LENGTH = 60;
 const MAX_EVENTS = 100;
 /** An error stays listed for this long after it last rose, so that a glance away does not miss it. */
-const LINGER_MILLISECONDS = 60_000;
+const LINGER_MS = 60_000;
 
 export function isError({ category }: TrackedCounter): boolean {
   return isTrouble(category) && category !== "congestion";
@@ -66,12 +66,19 @@ function follow(port: TrackedPort, before: WatchedPort | undefined, clock: numbe
     : sent.last.rate + received.last.rate;
   const growing = port.counters.flatMap((counter) => {
     if (counter.supersededBy) return [];
-    if (counter.last.amount > 0n) return [{ counter, rose: clock }];
+    if (counter.last.amount > 0n || (counter.rejected && isTrouble(counter.category))) {
+      return [{ counter, rose: clock }];
+    }
     const { rose = -Infinity } = before?.growing.find((old) => old.counter.id === counter.id) ?? {};
-    return isTrouble(counter.category) && clock - rose < LINGER_MILLISECONDS ? [{ counter, rose }] : [];
+    return isTrouble(counter.category) && clock - rose < LINGER_MS ? [{ counter, rose }] : [];
   });
   const history = before ? [...before.history, rate].slice(-HISTORY_LENGTH) : [];
   return { ...port, history, growing, errors: errorsOf(port) };
+}
+
+function followAll(ports: readonly TrackedPort[], before: readonly WatchedPort[], clock: number): WatchedPort[] {
+  const beforeById = new Map(before.map((port) => [port.id, port]));
+  return ports.map((port) => follow(port, beforeById.get(port.id), clock));
 }
 
 export class TopModel {
@@ -81,7 +88,11 @@ export class TopModel {
   readonly #usageWatch = new UsageWatch();
   readonly #usage = new Map<number, WatchedUsage>();
   readonly #log = new ChangeLog();
+  /** What the latest snapshot's ports were made from, so that the next sample can correct them. */
+  #latestStep: { ports: TrackedPort[]; before: readonly WatchedPort[]; clock: number } | undefined;
   snapshot: Snapshot;
+  /** The snapshot before, without any reading that the latest sample took back. */
+  previous: Snapshot | undefined;
 
   private constructor(source: Source, wants: SampleOptions["wants"], hostname: string | undefined) {
     this.#source = source;
@@ -107,10 +118,14 @@ export class TopModel {
     const news = this.#log.add(events, changes, clock).slice(-MAX_EVENTS).map(describeChange);
     const known = devices.flatMap(({ netlink }) => netlink ?? []);
     this.#log.noteNames(known);
+    const usageBefore = new Map(this.#usage);
     this.#usageWatch.keepOnly(known);
     for (const index of this.#usage.keys()) if (!known.some((each) => each.index === index)) this.#usage.delete(index);
-    const before = new Map(this.snapshot.ports.map((port) => [port.id, port]));
-    const followed = ports.map((port) => follow(port, before.get(port.id), clock));
+    const step = this.#latestStep;
+    const before = step ? followAll(inHindsight(step.ports, ports), step.before, step.clock) : [];
+    this.previous = step && { ...this.snapshot, ports: before, usage: usageBefore };
+    this.#latestStep = { ports, before, clock };
+    const followed = followAll(ports, before, clock);
     const log = [...this.snapshot.events, ...news].slice(-MAX_EVENTS);
     this.snapshot = { ...this.snapshot, time, devices, ports: followed, events: log };
   }

@@ -4,6 +4,7 @@ import { isTrouble, severityOf } from "../../analysis/counters/meanings.ts";
 import { type TrackedCounter, utilisation } from "../../analysis/counters/tracker.ts";
 import type { DeviceSample } from "../../analysis/counters/types.ts";
 import { isActive } from "../../analysis/sampling/changes.ts";
+import { describeTimeShare } from "../counters/phrases.ts";
 import { bytesCell, countCell, ownerCell, peersCell, statesCell } from "../processes/cells.ts";
 import { compareGrowth, type Count, type GrownUsage } from "../../analysis/processes/growth.ts";
 import type { WatchedUsage } from "../../analysis/processes/watch.ts";
@@ -35,17 +36,23 @@ function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[], keep:
     height: rows.length + 1,
     lines(width, height) {
       if (rows.length < height) return grid(columns, rows, rows, width);
-      const room = height > 2 ? height - 2 : 1, first = Math.min(keep - keep % room, rows.length - room);
+      const room = height > 2 ? height - 2 : 1;
+      const first = Math.min(keep - keep % room, rows.length - room);
       const rest = `  ${first + 1}-${first + room} of ${formatCount(rows.length)}`;
       return [...grid(columns, rows, rows.slice(first, first + room), width), [span(rest, "faint")]].slice(0, height);
     },
   };
 }
 
+function whyNoRate(growth: Growth): Span {
+  if (growth.reason) return span("implausible", "warning");
+  return isLowerBound(growth) ? span(growth.status, "warning") : UNKNOWN;
+}
+
 function throughputColumns(name: string, direction: "transmit_bytes" | "receive_bytes"): Column<WatchedPort>[] {
   const rate = ({ traffic: { [direction]: { last } } }: WatchedPort): Span => {
     if (last.rate !== undefined) return span(formatBitRate(last.rate), last.rate === 0 ? "faint" : undefined);
-    return isLowerBound(last) ? span(last.status, "warning") : UNKNOWN;
+    return whyNoRate(last);
   };
   const share = (port: WatchedPort): Span => {
     const used = utilisation(port, port.traffic[direction].last);
@@ -107,9 +114,10 @@ function amountCell(growth: Growth): string {
   return `${isLowerBound(growth) ? ">=" : "+"}${formatCount(growth.amount)}`;
 }
 
-function rateCell({ last }: TrackedCounter): Span {
-  if (last.rate !== undefined) return span(formatPerSecond(last.rate), last.rate === 0 ? "faint" : undefined);
-  return isLowerBound(last) ? span(last.status, "warning") : UNKNOWN;
+function rateCell({ last, unit }: TrackedCounter): Span {
+  const format = unit === "microseconds" ? describeTimeShare : formatPerSecond;
+  if (last.rate !== undefined) return span(format(last.rate), last.rate === 0 ? "faint" : undefined);
+  return whyNoRate(last);
 }
 
 /** The errors of all `ports`, then whatever else grows on those that `showsAll` picks. */
@@ -125,7 +133,13 @@ export function countersPane(ports: readonly WatchedPort[], showsAll: (port: Wat
     { heading: "PORT", cell: ({ port }) => span(portName(port)), shrinksTo: 12 },
     { heading: "RATE", align: "right", least: 7, cell: ({ counter }) => rateCell(counter) },
     { heading: "SO FAR", align: "right", cell: ({ counter }) => span(amountCell(counter.total)), optional: 1 },
-    { heading: "MEANING", cell: ({ counter }) => span(counter.meaning ?? "", "faint"), shrinksTo: 16, optional: 2 },
+    {
+      heading: "MEANING",
+      cell: ({ counter }) =>
+        span(counter.last.reason ? `No rate: ${counter.last.reason}` : counter.meaning ?? "", "faint"),
+      shrinksTo: 16,
+      optional: 2,
+    },
   ], rows);
 }
 

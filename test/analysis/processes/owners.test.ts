@@ -15,6 +15,7 @@ for (
     [`0::/system.slice/docker-${ID}.scope`, "docker 0123456789ab"],
     [`4:rdma:/docker/${ID}`, "docker 0123456789ab"],
     [`0::/machine.slice/libpod-${ID}.scope/container`, "podman 0123456789ab"],
+    [`0::/system.slice/web.service/libpod-payload-${ID}`, "podman 0123456789ab"],
     [`0::/kubepods.slice/${POD_SLICE}/cri-containerd-${ID}.scope`, "pod 1b2c3d4e containerd 0123456789ab"],
     [`0::/kubepods.slice/${POD_SLICE}/crio-${ID}.scope`, "pod 1b2c3d4e cri-o 0123456789ab"],
     [`3:cpu,cpuacct:/kubepods/besteffort/pod${UID}/${ID}`, "pod 1b2c3d4e container 0123456789ab"],

@@ -11,7 +11,7 @@ import { ACTIVE_PORT, inFolder, withSysfsTree } from "../../support/sysfs-tree.t
 
 const sending = (port_xmit_data) => ({ ...ACTIVE_PORT, ...inFolder("counters", { port_xmit_data }) });
 const sent = (text) => valuesOf(text, "rdmamon_port_transmit_bytes_total");
-const OPTIONS = { wants: () => true, nodeExporterNames: false, processes: 0 };
+const OPTIONS = { wants: () => true, unmatched: () => [], nodeExporterNames: false, processes: 0 };
 
 function serving(devices, use) {
   return withSysfsTree(

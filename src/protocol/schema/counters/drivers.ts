@@ -1,6 +1,18 @@
 // Each driver's own counters: ports/N/hw_counters, the same through netlink, and the whole device's hw_counters.
 import * as is from "./common.ts";
-import { bytes, drops, error, event, gauge, messages, packets, withBits } from "./common.ts";
+import {
+  bytes,
+  drops,
+  error,
+  event,
+  fatal,
+  gauge,
+  incoming,
+  messages,
+  packets,
+  withBits,
+  withFault,
+} from "./common.ts";
 import type { CounterDefinition, DriverTable } from "./types.ts";
 
 type Rows = Record<string, CounterDefinition>;
@@ -77,17 +89,17 @@ const MLX4: DriverTable = {
   bits: 32,
   rows: {
     rq_num_lle: is.RECEIVE_TOO_LONG,
-    sq_num_lle: error("Work requests with a bad length"),
+    sq_num_lle: withFault("length", error("Work requests with a bad length")),
     rq_num_lqpoe: is.RECEIVE_QP_ERROR,
     sq_num_lqpoe: is.SEND_QP_ERROR,
-    rq_num_lpe: error("Receives that named local memory they may not use"),
+    rq_num_lpe: incoming(withFault("access", error("Receives that named local memory they may not use"))),
     sq_num_lpe: is.SEND_PROTECTION,
     rq_num_wrfe: is.RECEIVE_FLUSHED,
     sq_num_wrfe: is.REQUEST_FLUSHED,
     sq_num_mwbe: error("Failed binds of a memory window"),
     sq_num_bre: is.BAD_RESPONSE,
     sq_num_rire: is.PEER_SAW_INVALID,
-    rq_num_rire: error("Invalid requests received"),
+    rq_num_rire: incoming(withFault("length", error("Invalid requests received"))),
     sq_num_rae: is.PEER_REFUSED_ACCESS,
     rq_num_rae: is.REFUSED_ACCESS,
     sq_num_roe: is.PEER_FAILED,
@@ -100,7 +112,11 @@ const MLX4: DriverTable = {
     rq_num_dup: is.DUPLICATE_REQUEST,
     sq_num_to: is.ACK_TIMEOUT,
     num_cqovf: error("Completion queues that overflowed"),
-    rq_num_udsdprd: ["receiver_not_ready", "packets", "Datagrams dropped because no receive buffer was posted"],
+    rq_num_udsdprd: incoming([
+      "receiver_not_ready",
+      "packets",
+      "Datagrams dropped because no receive buffer was posted",
+    ]),
   },
 };
 
@@ -113,17 +129,20 @@ const RXE: DriverTable = {
     duplicate_request: is.DUPLICATE_REQUEST,
     out_of_seq_request: is.OUT_OF_SEQUENCE,
     rcvd_rnr_err: is.RNR_RECEIVED,
-    send_rnr_err: [
+    send_rnr_err: incoming([
       "receiver_not_ready",
       "packets",
       "RNR NAKs sent: no receive buffer was posted here, or the MTUs differ",
-    ],
+    ]),
     rcvd_seq_err: is.SEQUENCE_NAK,
     ack_deferred: event("Acknowledgements whose handling was put off"),
     retry_exceeded_err: is.RETRIES_EXCEEDED,
     retry_rnr_exceeded_err: is.RNR_RETRIES_EXCEEDED,
-    completer_retry_err: ["timeout", "events", "Times packets were sent again, after a time-out or a NAK"],
-    send_err: error("Packets that the network stack would not send"),
+    completer_retry_err: ["timeout", "events", "Times packets were retransmitted, after a time-out or a NAK"],
+    send_err: withFault(
+      "send_refused",
+      error("Packets that the network stack would not send: no route, a full queue or a firewall"),
+    ),
     link_downed: ["flap", "events", "Times the link went down"],
     rdma_sends: is.SENDS_SENT,
     rdma_recvs: is.SENDS_RECEIVED,
@@ -138,6 +157,7 @@ const BNXT_RE: DriverTable = {
   driver: "bnxt_re",
   bits: 64,
   pmaWraps: true,
+  lacksLinkDowned: true,
   rows: {
     ...forEach(["pds", "ahs", "qps", "rc_qps", "ud_qps", "srqs", "cqs", "mrs", "mws"], (things) => {
       const label = things.slice(0, -1).replace("_", " ").toUpperCase();
@@ -153,14 +173,14 @@ const BNXT_RE: DriverTable = {
     recoverable_errors: error("Errors that the adapter recovered from"),
     tx_roce_errors: ["error", "packets", "Outgoing packets with an error"],
     tx_roce_discards: drops("Outgoing packets dropped"),
-    rx_roce_errors: ["link_error", "packets", "Packets received with an error"],
-    rx_roce_discards: drops("Incoming packets dropped"),
+    rx_roce_errors: incoming(["link_error", "packets", "Packets received with an error"]),
+    rx_roce_discards: incoming(drops("Incoming packets dropped")),
     local_ack_timeout_err: is.ACK_TIMEOUT,
     packet_seq_err: is.SEQUENCE_NAK,
     max_retry_exceeded: is.RETRIES_EXCEEDED,
     rnr_nak_retry_err: is.RNR_RECEIVED,
     implied_nak_seq_err: is.IMPLIED_NAK,
-    unrecoverable_err: error("Errors that the adapter could not recover from"),
+    unrecoverable_err: fatal("Errors that the adapter could not recover from"),
     bad_resp_err: is.BAD_RESPONSE,
     local_qp_op_err: is.SEND_QP_ERROR,
     local_protection_err: is.SEND_PROTECTION,
@@ -169,18 +189,21 @@ const BNXT_RE: DriverTable = {
     req_remote_access_errors: is.PEER_REFUSED_ACCESS,
     remote_op_err: is.PEER_FAILED,
     duplicate_request: is.DUPLICATE_REQUEST,
-    res_exceed_max: error("Messages received that were longer than the largest allowed"),
-    resp_local_length_error: error("Requests whose data did not match their stated length"),
+    res_exceed_max: incoming(withFault("length", error("Messages received that were longer than the largest allowed"))),
+    resp_local_length_error: incoming(
+      withFault("length", error("Requests whose data did not match their stated length")),
+    ),
     res_exceeds_wqe: is.RECEIVE_TOO_LONG,
     res_opcode_err: error("Requests received with opcodes in a wrong order"),
     ...forEach(["rx", "tx"], (direction) => {
       const requests = direction === "rx" ? "Incoming writes" : "Incoming reads";
+      const refused = (why: string): CounterDefinition => incoming(withFault("access", error(`${requests} ${why}`)));
       return {
-        [`res_${direction}_invalid_rkey`]: error(`${requests} with an invalid key`),
-        [`res_${direction}_domain_err`]: error(`${requests} with a key of another protection domain`),
-        [`res_${direction}_no_perm`]: error(`${requests} that the memory region does not permit`),
-        [`res_${direction}_range_err`]: error(`${requests} outside the memory region`),
-        [`res_${direction}_pci_err`]: error(`PCI errors while ${direction === "rx" ? "receiving" : "responding"}`),
+        [`res_${direction}_invalid_rkey`]: refused("with an invalid key"),
+        [`res_${direction}_domain_err`]: refused("with a key of another protection domain"),
+        [`res_${direction}_no_perm`]: refused("that the memory region does not permit"),
+        [`res_${direction}_range_err`]: refused("outside the memory region"),
+        [`res_${direction}_pci_err`]: fatal(`PCI errors while ${direction === "rx" ? "receiving" : "responding"}`),
       };
     }),
     res_irrq_oflow: error("Times the peer had more reads or atomics outstanding than agreed"),
@@ -241,16 +264,16 @@ const BNXT_RE: DriverTable = {
   },
 };
 
-const TCP_RETRANSMISSIONS: CounterDefinition = ["timeout", "packets", "TCP segments sent again"];
+const TCP_RETRANSMISSIONS: CounterDefinition = ["timeout", "packets", "TCP segments retransmitted"];
 
 const IRDMA: DriverTable = {
   driver: "irdma",
   bits: 64,
   rows: {
     ...forEach(["4", "6"], (v) => ({
-      [`ip${v}InDiscards`]: drops(`IPv${v} packets received and dropped`),
+      [`ip${v}InDiscards`]: incoming(drops(`IPv${v} packets received and dropped`)),
       [`ip${v}InTruncatedPkts`]: ["error", "packets", `IPv${v} packets received cut short`],
-      [`ip${v}OutNoRoutes`]: drops(`IPv${v} packets dropped for want of a route`),
+      [`ip${v}OutNoRoutes`]: drops(`IPv${v} packets dropped because there was no route`),
       [`ip${v}InOctets`]: bytes(`IPv${v} bytes received`),
       [`ip${v}InPkts`]: packets(`IPv${v} packets received`),
       [`ip${v}InReasmRqd`]: packets(`IPv${v} fragments received`),
@@ -315,7 +338,7 @@ const EFA: DriverTable = {
     tx_pkts: is.PACKETS_SENT,
     rx_bytes: is.BYTES_RECEIVED,
     rx_pkts: is.PACKETS_RECEIVED,
-    rx_drops: drops("Packets received and dropped"),
+    rx_drops: incoming(drops("Packets received and dropped")),
     send_bytes: bytes("Bytes sent by send requests"),
     send_wrs: is.SENDS_SENT,
     recv_bytes: bytes("Bytes received from send requests"),
@@ -328,8 +351,8 @@ const EFA: DriverTable = {
     rdma_write_bytes: bytes("Bytes sent by RDMA writes"),
     rdma_write_wr_err: error("RDMA writes that failed"),
     rdma_write_recv_bytes: bytes("Bytes received from RDMA writes"),
-    retrans_bytes: ["other", "bytes", "Bytes sent again"],
-    retrans_pkts: ["timeout", "packets", "Packets sent again"],
+    retrans_bytes: ["other", "bytes", "Bytes retransmitted"],
+    retrans_pkts: ["timeout", "packets", "Packets retransmitted"],
     retrans_timeout_events: ["timeout", "events", "Time-outs that moved traffic to another path"],
     unresponsive_remote_events: ["timeout", "events", "Times a peer stopped answering"],
     impaired_remote_conn_events: ["congestion", "events", "Times a connection was impaired and its rate was limited"],
@@ -337,7 +360,7 @@ const EFA: DriverTable = {
     submitted_cmds: event("Commands given to the adapter"),
     completed_cmds: event("Commands that the adapter completed"),
     cmds_err: error("Commands that the adapter failed"),
-    no_completion_cmds: error("Commands that the adapter never answered"),
+    no_completion_cmds: fatal("Commands that the adapter never answered"),
     keep_alive_rcvd: event("Keep-alive messages from the adapter"),
     alloc_pd_err: error("Failures to allocate a protection domain"),
     create_qp_err: error("Failures to create a QP"),
@@ -361,10 +384,12 @@ const ERDMA: DriverTable = {
     rx_bytes_cnt: is.BYTES_RECEIVED,
     ...forEach(["tx", "rx"], (direction) => {
       const dropped = `${direction === "tx" ? "Outgoing" : "Incoming"} packets dropped`;
+      const drop = (why: string): CounterDefinition =>
+        direction === "tx" ? drops(`${dropped} ${why}`) : incoming(drops(`${dropped} ${why}`));
       return {
-        [`${direction}_disable_drop_cnt`]: drops(`${dropped} while the device was disabled`),
-        [`${direction}_bps_limit_drop_cnt`]: drops(`${dropped} at the bandwidth limit`),
-        [`${direction}_pps_limit_drop_cnt`]: drops(`${dropped} at the packet rate limit`),
+        [`${direction}_disable_drop_cnt`]: drop("while the device was disabled"),
+        [`${direction}_bps_limit_drop_cnt`]: drop("at the bandwidth limit"),
+        [`${direction}_pps_limit_drop_cnt`]: drop("at the packet rate limit"),
       };
     }),
   },
@@ -418,10 +443,10 @@ const MANA: DriverTable = {
     responder_rem_access_error: is.REFUSED_ACCESS,
     responder_local_qp_error: is.RECEIVE_QP_ERROR,
     responder_malformed_wqe: is.BAD_RECEIVE,
-    general_hw_error: error("Errors of the adapter itself"),
+    general_hw_error: fatal("Errors of the adapter itself"),
     requester_rnr_nak_retries_exceeded: is.RNR_RETRIES_EXCEEDED,
     requester_retries_exceeded: is.RETRIES_EXCEEDED,
-    total_fatal_error: error("Fatal errors of every kind"),
+    total_fatal_error: error("Errors of every kind that made a QP fail"),
     received_cnps: is.CNP_HANDLED,
     num_qps_congested: ["congestion", "events", "Times a QP became congested"],
     rate_inc_events: event("Times congestion control raised a rate"),
@@ -456,4 +481,74 @@ const CXGB4: DriverTable = {
   })),
 };
 
-export const DRIVER_TABLES: readonly DriverTable[] = [MLX5, MLX4, RXE, EFA, BNXT_RE, IRDMA, ERDMA, HNS, MANA, CXGB4];
+/** AMD Pensando. Its firmware, not its driver, names the counters; these are the names that public tools read. */
+const IONIC: DriverTable = {
+  driver: "ionic",
+  bits: 64,
+  rows: {
+    ...forEach(["tx", "rx"], (direction) => {
+      const moved = direction === "tx" ? "sent" : "received";
+      return {
+        [`${direction}_rdma_ucast_bytes`]: bytes(`Unicast bytes ${moved}`),
+        [`${direction}_rdma_ucast_pkts`]: packets(`Unicast packets ${moved}`),
+        [`${direction}_rdma_mcast_bytes`]: bytes(`Multicast bytes ${moved}`),
+        [`${direction}_rdma_mcast_pkts`]: packets(`Multicast packets ${moved}`),
+        [`${direction}_rdma_ccl_cts_bytes`]: bytes(`Bytes of a collective library's clear-to-send messages ${moved}`),
+        [`${direction}_rdma_ccl_cts_pkts`]: packets(`A collective library's clear-to-send packets ${moved}`),
+      };
+    }),
+    tx_rdma_cnp_pkts: is.CNP_SENT,
+    rx_rdma_cnp_pkts: is.CNP_HANDLED,
+    rx_rdma_ecn_pkts: is.ECN_MARKED,
+    tx_rdma_ack_timeout: is.ACK_TIMEOUT,
+    tx_rdma_retx_pkts: ["timeout", "packets", "Packets retransmitted"],
+    tx_rdma_retx_bytes: ["other", "bytes", "Bytes retransmitted"],
+    rx_rdma_mtu_discard_pkts: incoming(withFault("length", error("Packets dropped because they exceed the MTU"))),
+    req_rx_pkt_seq_err: is.SEQUENCE_NAK,
+    req_rx_impl_nak_seq_err: is.IMPLIED_NAK,
+    req_rx_rnr_retry_err: is.RNR_RECEIVED,
+    req_rx_rmt_acc_err: is.PEER_REFUSED_ACCESS,
+    req_rx_rmt_req_err: is.PEER_SAW_INVALID,
+    req_rx_oper_err: is.PEER_FAILED,
+    req_rx_cqe_err: is.REQUEST_FAILED,
+    req_rx_cqe_flush: is.REQUEST_FLUSHED,
+    req_rx_dup_response: event("Responses received twice"),
+    req_rx_inval_pkts: is.BAD_RESPONSE,
+    req_tx_loc_acc_err: is.SEND_PROTECTION,
+    req_tx_loc_oper_err: is.SEND_QP_ERROR,
+    req_tx_loc_sgl_inv_err: error("Work requests with an invalid scatter-gather list"),
+    req_tx_mem_mgmt_err: error("Failed registrations, binds or invalidations of memory"),
+    req_tx_retry_excd_err: is.RETRIES_EXCEEDED,
+    resp_rx_dup_request: is.DUPLICATE_REQUEST,
+    resp_rx_outof_buf: is.RNR_SENT,
+    // The firmware spells it so.
+    resp_rx_outouf_seq: is.OUT_OF_SEQUENCE,
+    resp_rx_cqe_err: is.RECEIVE_FAILED,
+    resp_rx_cqe_flush: is.RECEIVE_FLUSHED,
+    resp_rx_loc_len_err: is.RECEIVE_TOO_LONG,
+    resp_rx_inval_request: incoming(error("Invalid requests received")),
+    resp_rx_loc_oper_err: is.RECEIVE_QP_ERROR,
+    resp_rx_outof_atomic: incoming(error("Atomic requests received beyond the resources for them")),
+    resp_tx_pkt_seq_err: incoming(drops("NAKs sent because a packet was missed")),
+    resp_tx_rnr_retry_err: is.RNR_SENT,
+    resp_tx_rmt_inval_req_err: incoming(error("NAKs sent for invalid requests")),
+    resp_tx_rmt_acc_err: is.REFUSED_ACCESS,
+    resp_tx_rmt_oper_err: incoming(error("NAKs sent for requests that could not be carried out")),
+    resp_tx_loc_sgl_inv_err: is.BAD_RECEIVE,
+  },
+  traffic: traffic("tx_rdma_ucast_bytes", "rx_rdma_ucast_bytes", "tx_rdma_ucast_pkts", "rx_rdma_ucast_pkts"),
+};
+
+export const DRIVER_TABLES: readonly DriverTable[] = [
+  MLX5,
+  MLX4,
+  RXE,
+  EFA,
+  BNXT_RE,
+  IRDMA,
+  ERDMA,
+  HNS,
+  MANA,
+  CXGB4,
+  IONIC,
+];

@@ -1,4 +1,5 @@
 // The counters that the kernel names itself: the performance management agent's, and the connection manager's.
+import { incoming } from "./common.ts";
 import type { Category, CounterDefinition, Direction } from "./types.ts";
 
 /** ports/N/counters. Data and packets are listed at 32 bits, and have 64 on a port with extended counters. */
@@ -10,7 +11,7 @@ export const PMA_ROWS: Readonly<Record<string, CounterDefinition>> = {
   port_rcv_remote_physical_errors: ["link_error", "packets", "Packets that an earlier hop had marked as bad", 16],
   port_rcv_switch_relay_errors: ["error", "packets", "Packets received that could not be forwarded", 16],
   port_xmit_discards: ["loss", "packets", "Outgoing packets dropped because the port was down or congested", 16],
-  port_rcv_discards: ["loss", "packets", "Incoming packets dropped", 16],
+  port_rcv_discards: incoming(["loss", "packets", "Incoming packets dropped", 16]),
   port_xmit_constraint_errors: ["error", "packets", "Packets not sent because of a partition or raw-packet filter", 8],
   port_rcv_constraint_errors: ["error", "packets", "Packets refused because of a partition or raw-packet filter", 8],
   local_link_integrity_errors: ["link_error", "events", "Times physical errors passed the port's threshold", 4],
@@ -89,7 +90,7 @@ const CM_MESSAGES: Readonly<Record<string, string>> = {
 
 const CM_FOLDERS: Readonly<Record<string, string>> = {
   cm_tx_msgs: "sent",
-  cm_tx_retries: "sent again for want of an answer",
+  cm_tx_retries: "retransmitted after a timeout",
   cm_rx_msgs: "received",
   cm_rx_duplicates: "received twice",
 };
@@ -97,7 +98,7 @@ const CM_FOLDERS: Readonly<Record<string, string>> = {
 const CM_FAULTS: Readonly<Record<string, readonly [Category, string]>> = {
   "cm_rx_msgs/rej": ["failed_connect", "Connects that the peer rejected; most often nothing listens there"],
   "cm_tx_msgs/rej": ["failed_connect", "Connects that this host rejected or gave up on"],
-  "cm_tx_retries/req": ["failed_connect", "Connect requests sent again because nothing answered"],
+  "cm_tx_retries/req": ["failed_connect", "Connect requests retransmitted because nothing answered"],
 };
 
 /** ports/N/cm_*, by folder and file. */

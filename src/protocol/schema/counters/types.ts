@@ -17,10 +17,35 @@ export const CATEGORIES = [
 export type Category = typeof CATEGORIES[number];
 
 /** A word is four bytes. A `level` is a gauge's reading; `unknown` is for counters that no table has. */
-export type Unit = "bytes" | "words" | "packets" | "messages" | "events" | "ticks" | "level" | "unknown";
+export type Unit =
+  | "bytes"
+  | "words"
+  | "packets"
+  | "messages"
+  | "events"
+  | "ticks"
+  | "microseconds"
+  | "blocks"
+  | "bits"
+  | "level"
+  | "unknown";
+
+/** What tells counters of one category apart, for advice that fits. */
+export interface CounterTraits {
+  /** It is about packets or requests that came in. Any other is about those that this port sent. */
+  side?: "receiver";
+  /** For an `error`. Only a failed `completion` can be harmless, as when a program closes its connections. */
+  fault?: "length" | "access" | "send_refused" | "completion";
+}
 
 /** `bits` is given where it differs from the rest of the table. */
-export type CounterDefinition = readonly [category: Category, unit: Unit, meaning: string, bits?: number];
+export type CounterDefinition = readonly [
+  category: Category,
+  unit: Unit,
+  meaning: string,
+  bits?: number,
+  traits?: CounterTraits,
+];
 
 export type Direction = "transmit_bytes" | "receive_bytes" | "transmit_packets" | "receive_packets";
 
@@ -35,4 +60,6 @@ export interface DriverTable {
   twins?: Readonly<Record<string, string>>;
   /** Its PMA counters wrap, against the specification. */
   pmaWraps?: true;
+  /** Its PMA has a `link_downed` that it never fills. */
+  lacksLinkDowned?: true;
 }

@@ -1,4 +1,4 @@
-// Every counter's course over a whole capture.
+// Every counter's history over a whole capture.
 import { type Growth, isExact, UNKNOWN } from "../../../analysis/sampling/growth.ts";
 import type { Change } from "../../../analysis/counters/tracker.ts";
 import type { Category, Unit } from "../../../analysis/counters/types.ts";
@@ -53,7 +53,7 @@ export class CounterLog {
     const wasSaturated = this.facts.saturated && this.#times.length > 0, last = this.#times.length - 1;
     this.facts = facts;
     const isNew = last < 0
-      ? facts.value !== undefined
+      ? facts.value !== undefined && !facts.rejected
       : facts.last.status !== "unknown" && time > this.#times.get(last);
     if (!isNew) return;
     if (facts.last.status === "reset") this.resets.push(time);

@@ -11,6 +11,7 @@ import type { CounterLog, Window } from "./log.ts";
 import type { PortLog } from "./port-log.ts";
 
 const MOST_SERIES = 8;
+const TIME_UNITS: readonly string[] = ["ticks", "microseconds"];
 const THROUGHPUT = new Map([["transmit_bytes", "sent"], ["receive_bytes", "received"]]);
 
 export interface CounterItem extends Window {
@@ -82,8 +83,10 @@ export function counterCharts(ports: PortLog[], whole: Range): CounterCharts {
   const throughput = readTwice.filter(({ id }) => THROUGHPUT.has(id));
   if (throughput.length > MOST_SERIES) throughput.sort((a, b) => Number(b.growth! - a.growth!));
   const traffic = all.filter(({ log: { facts } }) => facts.category === "traffic" && !facts.supersededBy);
-  // Ticks of waiting run to millions, and would flatten the errors beside them.
-  const troubles = readTwice.filter(({ log: { facts } }) => isTrouble(facts.category) && facts.unit !== "ticks");
+  // Ticks and microseconds of waiting run to millions, and would flatten the errors beside them.
+  const troubles = readTwice.filter(({ log: { facts } }) =>
+    isTrouble(facts.category) && !TIME_UNITS.includes(facts.unit)
+  );
   const errors = troubles.filter(({ growth, log }) => growth || log.saturations.length > 0);
   return {
     throughput: chart(throughput, traffic, "No byte counter was read twice."),
@@ -93,9 +96,16 @@ export function counterCharts(ports: PortLog[], whole: Range): CounterCharts {
 }
 
 function cellsOf({ port, id, log, growth, isLowerBound, peak }: CounterItem, [start, end]: Range): Cell[] {
-  const { name, category, unit, meaning, value, error, saturated } = log.facts, isBytes = unit === "bytes";
+  const { name, category, unit, meaning, value, error, saturated, total } = log.facts;
+  const isBytes = unit === "bytes";
   const wasReset = log.resets.some((time) => time >= start && time <= end);
-  const notes = [saturated && "saturated", wasReset && "reset", log.isGauge && "level", value === undefined && error];
+  const notes = [
+    saturated && "saturated",
+    wasReset && "reset",
+    log.isGauge && "level",
+    value === undefined && error,
+    total.reason,
+  ];
   const amount = growth !== undefined && (isBytes ? formatBytes : formatCount)(growth);
   return [
     { key: "port", value: port.label },

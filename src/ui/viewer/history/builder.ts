@@ -1,6 +1,7 @@
 import { attempt } from "../../../analysis/counters/device.ts";
 import { samplePorts } from "../../../analysis/counters/sample.ts";
 import { PortWatch } from "../../../analysis/counters/port-watch.ts";
+import { inHindsight, type TrackedPort } from "../../../analysis/counters/tracker.ts";
 import { ChangeLog } from "../../../analysis/sampling/change-log.ts";
 import type { DeviceSample, Sample } from "../../../analysis/counters/types.ts";
 import type { Source, Stamp } from "../../../sources/source.ts";
@@ -25,6 +26,8 @@ export class HistoryBuilder {
 
   readonly #jumps: ClockJump[] = [];
   readonly #first: Stamp;
+  /** The latest sample, which is logged only once the next has had the chance to take a reading back. */
+  #held: { ports: TrackedPort[]; time: number } | undefined;
 
   /** `first` is the stamp of the capture's first packet. */
   constructor(source: Source, first: Stamp) {
@@ -48,16 +51,13 @@ export class HistoryBuilder {
     if (!sample || !update) return;
     this.#changes.noteNames(sample.devices.flatMap(({ netlink }) => netlink ?? []));
     for (const device of sample.devices) this.#devices.set(device.name, device);
-    for (const port of update.everSeen) {
-      const log = this.ports.get(port.id);
-      if (log) this.#events.addCounterEvents(log.port, port, time);
-      else this.ports.set(port.id, new PortLog(port));
-      this.ports.get(port.id)!.add(port, time, this.#timeOf);
-    }
+    this.#logHeld(update.everSeen);
+    this.#held = { ports: update.everSeen, time };
     await this.#countResources(sample, time);
   }
 
   async finish(): Promise<Timeline> {
+    this.#logHeld([]);
     const source = this.#source;
     const start = this.#first.time;
     const events = this.#events.finish();
@@ -79,6 +79,17 @@ export class HistoryBuilder {
   }
 
   readonly #timeOf = (clock: number): number => clock + (this.#first.time - this.#first.clock);
+
+  #logHeld(next: readonly TrackedPort[]): void {
+    if (!this.#held) return;
+    const { ports, time } = this.#held;
+    for (const port of inHindsight(ports, next)) {
+      const log = this.ports.get(port.id);
+      if (log) this.#events.addCounterEvents(log.port, port, time);
+      else this.ports.set(port.id, new PortLog(port));
+      this.ports.get(port.id)!.add(port, time, this.#timeOf);
+    }
+  }
 
   #noteJump(time: number, shift: number): void {
     const jump = shift - (this.#jumps.at(-1)?.shift ?? 0);

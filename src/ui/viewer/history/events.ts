@@ -55,6 +55,14 @@ export class TimelineEvents {
     if (now.counters.some(({ last }) => last.status === "reset")) {
       this.#add({ ...place, text: "Counters reset", tone: "warning" });
     }
+    const wrong = now.counters.filter(({ id, rejected }) =>
+      rejected && !before.counters.find((counter) => counter.id === id)?.rejected
+    );
+    if (wrong.length > 0) {
+      const others = wrong.length > 1 ? ` and ${wrong.length - 1} more` : "";
+      const text = `No rate for ${wrong[0].name}${others}: ${wrong[0].rejected}`;
+      this.#add({ ...place, text, tone: "warning", isOfCounters: false });
+    }
     for (const { id, name, saturated } of now.counters) {
       if (saturated && before.counters.find((counter) => counter.id === id)?.saturated === false) {
         this.#add({ ...place, text: `${name} saturated`, tone: "critical" });
