@@ -91,10 +91,10 @@ export interface DeviceEvent extends Stamp {
 
 /**
  * `info` is what rarely changes (identity, PCI address, port state and rate, netdev and MTU), `gids` the GID tables,
- * `counters` every counter file, and `verbs` the character device that programs open. src/sources/linux/sysfs-parts.ts
- * lists the paths.
+ * `counters` every counter file, `verbs` the character device that programs open, and `hardware` the PCIe path, the
+ * P_Keys and the boot ID. src/sources/linux/sysfs-parts.ts leads to the paths.
  */
-export type SysfsPart = "info" | "gids" | "counters" | "verbs";
+export type SysfsPart = "info" | "gids" | "counters" | "verbs" | "hardware";
 
 /**
  * By path under the device's folder: the file's text without its last newline, or why it could not be read,

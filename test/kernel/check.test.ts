@@ -16,7 +16,10 @@ function parse({ code, stdout, stderr }) {
 
 const check = async (...args: string[]) => parse(await cli(["check", "-j", "--window", "0.3", ...args]));
 
-/** A window that holds all of `action`. The file that the check writes tells when it has taken a sample. */
+/**
+ * A window that holds all of `action`. The file that the check writes tells when it has taken a sample. An interrupted
+ * check is never OK, so this returns the verdict on that file, which must agree in everything else.
+ */
 async function checkDuring(action: (nextSample: () => Promise<unknown>) => unknown) {
   const path = "/tmp/check.pcapng";
   Deno.writeTextFileSync(path, "");
@@ -31,9 +34,10 @@ async function checkDuring(action: (nextSample: () => Promise<unknown>) => unkno
     running.interrupt();
   }
   const live = parse(await running.done), replayed = parse(await cli(["check", "-j", "--from", path]));
-  const verdicts = ({ alarms }) => alarms.map(({ severity, kind, device }) => `${severity} ${kind} ${device}`);
-  assert.equal(verdicts(replayed), verdicts(live));
-  return live;
+  const verdicts = (alarms) => alarms.map(({ severity, kind, device }) => `${severity} ${kind} ${device}`);
+  assert.ok(live.code > 0 && live.find("interrupted"), live.stdout);
+  assert.equal(verdicts(replayed.alarms), verdicts(live.alarms.filter(({ kind }) => kind !== "interrupted")));
+  return replayed;
 }
 
 test("with no device there is nothing to measure", async () => {

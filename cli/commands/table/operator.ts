@@ -61,19 +61,26 @@ const CHECK: CommandSpec = {
   name: "check",
   summary: "Health verdict, with evidence and what to try next",
   usage: [
-    "check [-j] [--window TIME] [--expect-ports N | NAMES] [--expect-rate GBPS]",
+    "check [-j] [--window TIME] [--expect-ports N | NAMES] [--expect-rate GBPS] [--baseline FILE]",
     "check --print-thresholds",
   ],
   description: [
-    "Watches for a while and judges what grew meanwhile, never lifetime totals. It exits with 0 for OK, 1 for a " +
-    "warning, 2 for critical and 3 for unknown, which includes having nothing to measure and any failure of its own.",
+    "Watches for a while and judges what grew meanwhile, and how the cards, their PCIe links and the jobs on them " +
+    "are set up. A cause comes before the symptoms that it explains. Totals since boot are only notes.",
+    "It exits with 0 for OK, 1 for a warning, 2 for critical and 3 for unknown, which includes having nothing to " +
+    "measure, being interrupted and any failure of its own.",
   ],
   options: [
     JSON_OUTPUT,
     PRETTY,
     { name: "window", value: "TIME", help: "Watch for this long (default: 5s, or all of a capture)" },
     { name: "expect-ports", value: "N|NAMES", help: "How many ports should be active, or which: mlx5_0,mlx5_1/1" },
-    { name: "expect-rate", value: "GBPS", help: "The least speed of those ports, or of every active one, in Gb/s" },
+    {
+      name: "expect-rate",
+      value: "GBPS",
+      help: "The least speed of the expected ports, or of every active one, in Gb/s",
+    },
+    { name: "baseline", value: "FILE", help: "Judge growth since the end of this capture, such as an earlier --write" },
     { name: "thresholds", value: "FILE", help: "Override thresholds with lines such as `loss warning 10/s`" },
     { name: "print-thresholds", help: "Print the thresholds and their sources, as such a file" },
     ...DEVICE_OPTIONS,
@@ -84,6 +91,7 @@ const CHECK: CommandSpec = {
   examples: [
     { command: "check --window 30s", does: "Find out why a job is slow" },
     { command: "check --expect-ports 8 --expect-rate 400", does: "Test a node before it takes jobs" },
+    { command: "check --baseline prolog.pcapng", does: "Judge a whole job, after `check --write prolog.pcapng`" },
     { command: "check --from incident.pcapng", does: "Judge a recording" },
   ],
   failureCode: 3,

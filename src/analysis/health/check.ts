@@ -5,15 +5,33 @@ import { type SampleOptions, samplePorts } from "../counters/sample.ts";
 import type { Sample } from "../counters/types.ts";
 import { isActive } from "../sampling/changes.ts";
 import { sampleSteps } from "../sampling/steps.ts";
+import type { Finding } from "../verdict/finding.ts";
 import { verdictOf } from "../verdict/verdict.ts";
+import { type Baseline, readBaseline } from "./baseline.ts";
+import { joinCauses } from "./causes.ts";
 import { WatchWindow } from "./facts/window.ts";
+import { applyOverrides, isTurnedOff } from "./overrides.ts";
 import type { HealthReport } from "./report.ts";
 import type { Fact, FactClass, HealthSettings, Observation, Rule, RuleResult } from "./rule.ts";
 import { DEFAULT_THRESHOLDS, RULES } from "./rules.ts";
-import { isTurnedOff } from "./thresholds.ts";
 
 const DEFAULT_WINDOW_SECONDS = 5;
 const INTERVAL_SECONDS = 1;
+
+const INTERRUPTED: Finding = {
+  severity: "unknown",
+  kind: "interrupted",
+  summary: "The check was interrupted before the end of its window.",
+  evidence: [],
+  advice: "The other findings cover the time up to then. Run it again, with a shorter --window if need be.",
+};
+
+export interface ReportOptions {
+  /** The window was cut short, so it cannot be OK. */
+  wasInterrupted?: boolean;
+  /** With false, ports that gave only one reading are not reported as unknown. */
+  needsGrowth?: boolean;
+}
 
 /** Judges one window. Call `observe` with each sample, and then `report` once. */
 export class HealthCheck {
@@ -36,10 +54,14 @@ export class HealthCheck {
     this.#judges = rules.filter(isWanted).map((rule) => this.#start(rule));
   }
 
+  /** Makes growth start at `baseline`. Call it before the first sample. */
+  async startFrom({ source, sample, hasRebooted }: Baseline): Promise<void> {
+    const observation = { ...this.#observationOf(source, sample), hasRebooted };
+    for (const fact of this.#facts.values()) await fact.baseline?.(observation);
+  }
+
   async observe(sample: Sample): Promise<void> {
-    const { ports, changes } = this.#ports.update(sample);
-    const devices = sample.devices.flatMap(({ netlink }) => netlink ?? []);
-    const observation = { source: this.#source, sample, ports, changes, devices, isFirst: !this.#latest };
+    const observation = this.#observationOf(this.#source, sample);
     this.#latest = observation;
     for (const fact of this.#facts.values()) {
       // Most facts return nothing, and an await for each would slow a long replay.
@@ -48,17 +70,22 @@ export class HealthCheck {
     }
   }
 
-  async report(): Promise<HealthReport> {
+  async report({ wasInterrupted = false, needsGrowth = true }: ReportOptions = {}): Promise<HealthReport> {
     for (const fact of this.#facts.values()) await fact.finish?.(this.#latest!);
     const results = this.#judges.map((judge) => judge());
-    const { start, end, seconds, ports } = this.#window;
+    const { baselineEnd, start, end, seconds, ports } = this.#window;
     const notChecked = ports.length > 0 ? results.flatMap(({ notChecked }) => notChecked ?? []) : [];
+    const found = results.flatMap(({ findings }) => findings).filter(({ kind }) =>
+      needsGrowth || kind !== "unmeasured"
+    );
     const { status, findings, not_checked } = verdictOf(
-      results.flatMap(({ findings }) => findings),
+      [...wasInterrupted ? [INTERRUPTED] : [], ...joinCauses(applyOverrides(found, this.#settings.thresholds))],
       [...notChecked, ...this.#source.gaps?.() ?? []],
     );
     return {
       status,
+      host: (await this.#source.host()).hostname,
+      baseline: baselineEnd?.time,
       start: start.time,
       end: end.time,
       seconds,
@@ -67,6 +94,15 @@ export class HealthCheck {
       findings,
       not_checked,
     };
+  }
+
+  #observationOf(source: Source, sample: Sample): Observation {
+    const isFirst = !this.#latest;
+    const { ports, changes } = this.#ports.update(sample);
+    const devices = sample.devices.flatMap(({ netlink }) => netlink ?? []);
+    // A port that a baseline lacks may only have been left out of it.
+    const certain = isFirst ? changes.filter(({ kind }) => kind !== "added") : changes;
+    return { source, sample, ports, changes: certain, devices, isFirst };
   }
 
   #start(rule: Rule): () => RuleResult {
@@ -85,16 +121,20 @@ export class HealthCheck {
 export interface HealthOptions extends Partial<HealthSettings>, Pick<SampleOptions, "wants"> {
   /** The length of the window. By default a capture is watched to its end. */
   seconds?: number;
+  /** An earlier capture of the same host, standing at its end. Growth is judged from there. */
+  baseline?: Source;
   signal?: AbortSignal;
 }
 
 /** Watches `source` from where it stands, and judges what it saw. */
 export async function checkHealth(source: Source, options: HealthOptions = {}): Promise<HealthReport> {
-  const { seconds, signal, wants, ...settings } = options;
+  const { seconds, signal, wants, baseline, ...settings } = options;
   const check = new HealthCheck(source, settings);
   const duration = seconds ?? (source.ends ? Infinity : DEFAULT_WINDOW_SECONDS);
-  for await (const _step of sampleSteps(source, { interval: INTERVAL_SECONDS, duration, signal })) {
-    await check.observe(await samplePorts(source, { wants }));
+  for await (const { index } of sampleSteps(source, { interval: INTERVAL_SECONDS, duration, signal })) {
+    const sample = await samplePorts(source, { wants });
+    if (index === 0 && baseline) await check.startFrom(await readBaseline(baseline, source, sample, wants));
+    await check.observe(sample);
   }
-  return await check.report();
+  return await check.report({ wasInterrupted: signal?.aborted });
 }

@@ -1,43 +1,30 @@
 // When the growth of a counter is a warning, and when it is critical.
-import { ANY_RISE, NVSENTINEL, OWN, type Threshold } from "./thresholds.ts";
+import { ANY_RISE, NVSENTINEL, OWN, type Threshold, type ThresholdLimit } from "./thresholds.ts";
 
+/** A busy port loses a packet now and then. At twice this share, go-back-N costs much of its throughput. */
+const LOST_PERCENT = 0.05;
+const LOSS: ThresholdLimit = { over: 1, per: "s", percentOfPackets: LOST_PERCENT };
+/** For the counters that count every packet of a burst. */
+const BURSTY_LOSS: ThresholdLimit = { ...LOSS, over: 100 };
+
+/** Congestion has no row: congestion control at work is a note. */
 export const COUNTER_THRESHOLDS: readonly Threshold[] = [
+  { name: "fatal", level: "critical", limit: ANY_RISE, source: OWN },
   { name: "flap", level: "critical", limit: ANY_RISE, source: NVSENTINEL },
   { name: "link_error", level: "warning", limit: { over: 10, per: "s" }, source: OWN },
-  {
-    name: "excessive_buffer_overrun_errors",
-    kind: "link_error",
-    level: "critical",
-    limit: ANY_RISE,
-    source: NVSENTINEL,
-  },
-  { name: "local_link_integrity_errors", kind: "link_error", level: "critical", limit: ANY_RISE, source: NVSENTINEL },
-  { name: "symbol_error", kind: "link_error", level: "critical", limit: { over: 120, per: "h" }, source: NVSENTINEL },
-  {
-    name: "link_error_recovery",
-    kind: "link_error",
-    level: "warning",
-    limit: { over: 5, per: "min" },
-    source: NVSENTINEL,
-  },
-  { name: "port_rcv_errors", kind: "link_error", level: "warning", limit: { over: 10, per: "s" }, source: NVSENTINEL },
+  ...([
+    ["excessive_buffer_overrun_errors", "critical", ANY_RISE],
+    ["local_link_integrity_errors", "critical", ANY_RISE],
+    ["symbol_error", "critical", { over: 120, per: "h" }],
+    ["link_error_recovery", "warning", { over: 5, per: "min" }],
+    ["port_rcv_errors", "warning", { over: 10, per: "s" }],
+  ] as const).map(([name, level, limit]) => ({ name, kind: "link_error", level, limit, source: NVSENTINEL })),
   { name: "gave_up", level: "critical", limit: ANY_RISE, source: OWN },
   { name: "failed_connect", level: "warning", limit: ANY_RISE, source: OWN },
-  { name: "loss", level: "warning", limit: { over: 1, per: "s" }, source: OWN },
-  { name: "port_xmit_discards", kind: "loss", level: "warning", limit: { over: 100, per: "s" }, source: NVSENTINEL },
-  { name: "timeout", level: "warning", limit: { over: 1, per: "s" }, source: OWN },
-  {
-    name: "local_ack_timeout_err",
-    kind: "timeout",
-    level: "warning",
-    limit: { over: 1, per: "s" },
-    source: NVSENTINEL,
-  },
-  // These two count every packet that is sent again, not each time-out.
-  { name: "retrans_pkts", kind: "timeout", level: "warning", limit: { over: 100, per: "s" }, source: OWN },
-  { name: "RetransSegs", kind: "timeout", level: "warning", limit: { over: 100, per: "s" }, source: OWN },
+  { name: "loss", level: "warning", limit: LOSS, source: OWN },
+  { name: "port_xmit_discards", kind: "loss", level: "warning", limit: BURSTY_LOSS, source: OWN },
+  { name: "timeout", level: "warning", limit: LOSS, source: OWN },
+  { name: "retrans_pkts", kind: "timeout", level: "warning", limit: BURSTY_LOSS, source: OWN },
+  { name: "RetransSegs", kind: "timeout", level: "warning", limit: BURSTY_LOSS, source: OWN },
   { name: "receiver_not_ready", level: "warning", limit: { over: 1, per: "s" }, source: OWN },
-  // Congestion control at work is normal under load.
-  { name: "congestion", level: "warning", limit: { over: 1000, per: "s" }, source: OWN },
-  { name: "port_xmit_wait", kind: "congestion", level: "warning", limit: { over: 1e6, per: "s" }, source: OWN },
 ];

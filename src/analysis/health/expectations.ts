@@ -4,7 +4,7 @@ import { RdmamonError } from "../../base/errors.ts";
 export interface Expectations {
   /** How many ports should be active; or which, as `mlx5_0/1`, or `mlx5_0` for all of a device's. */
   expectPorts?: number | readonly string[];
-  /** The least speed of those ports, or else of every active one, in bytes a second. */
+  /** In bytes a second, the least speed of the ports named, of that many ports, or else of every active one. */
   expectRate?: number;
 }
 

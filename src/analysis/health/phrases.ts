@@ -6,14 +6,18 @@ import { type Finding, placeOf } from "../verdict/finding.ts";
 
 const MAX_LISTED = 5;
 
+export const SLOW_LINK_ADVICE =
+  "A link that trains to fewer lanes or a lower speed most often has a bad or badly seated cable. " +
+  "Reseat it, and compare the speed that the switch port is set to. `rdmamon info` shows the width.";
+
 /** `trainer (pid 7) in slurm 4241.0`. */
 export function nameOfOwner(owner: Owner): string {
   return [describeOwner(owner), describeWorkload(owner.workload)].filter(Boolean).join(" in ");
 }
 
 /** `1, 2, 3, 4, 5, ...`. */
-export function firstFew(items: readonly unknown[]): string {
-  return items.slice(0, MAX_LISTED).join(", ") + (items.length > MAX_LISTED ? ", ..." : "");
+export function firstFew(items: readonly unknown[], most: number = MAX_LISTED): string {
+  return items.slice(0, most).join(", ") + (items.length > most ? ", ..." : "");
 }
 
 /** `state DOWN, physical state POLLING`. */

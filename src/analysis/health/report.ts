@@ -1,7 +1,17 @@
+import type { Finding } from "../verdict/finding.ts";
 import type { Verdict } from "../verdict/verdict.ts";
 
+export interface HealthFinding extends Finding {
+  /** The kind of an earlier finding that likely explains this one, and that has it among its evidence. */
+  cause?: string;
+}
+
 /** What `check` found. The keys are those of `check -j`. */
-export interface HealthReport extends Verdict {
+export interface HealthReport extends Verdict<HealthFinding> {
+  /** Absent for a capture that does not name its host. */
+  host?: string;
+  /** When the baseline ended, if there is one. Growth is judged from then. */
+  baseline?: number;
   /** The window, in milliseconds since 1970. */
   start: number;
   end: number;

@@ -26,11 +26,19 @@ export interface Observation {
   isFirst: boolean;
 }
 
+/** The last sample of a baseline. Its `source` is that capture, and its ports have the IDs that they have later. */
+export interface BaselineObservation extends Observation {
+  /** Undefined where either side lacks its boot ID. */
+  hasRebooted: boolean | undefined;
+}
+
 /**
  * Something that rules need to know. A check makes one of each class, which its rules share. A fact does all the
  * reading, and must not throw for what the source lacks: it leaves that for its rules to report as not checked.
  */
 export interface Fact {
+  /** Called before the first sample, with --baseline. The growth in that sample then covers the time between. */
+  baseline?(observation: BaselineObservation): void | Promise<void>;
   /** Called for every sample, also of a week's recording: it must be cheap, and must keep only a summary. */
   observe?(observation: Observation): void | Promise<void>;
   /** Called once with the last sample, after `observe`. This is the place for what is costly or rarely changes. */
@@ -55,6 +63,8 @@ export interface RuleResult {
 export interface KindSpec {
   /** What a limit for it looks like, if the rule looks one up with `thresholdsFor`. */
   limit?: LimitForm;
+  /** It is a category of counters, each of which can have thresholds of its own. */
+  isCounterCategory?: true;
   /** The kinds of finding that this one causes. Those on the same port are joined to it, and come after it. */
   explains?: readonly string[];
 }

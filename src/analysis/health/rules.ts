@@ -1,14 +1,29 @@
 import type { KindSpec, Rule } from "./rule.ts";
+import { acs } from "./rules/acs.ts";
+import { baselineGaps } from "./rules/baseline-gaps.ts";
+import { blindSpots } from "./rules/blind-spots.ts";
 import { cgroupLimit } from "./rules/cgroup-limit.ts";
 import { counterGrowth } from "./rules/counter-growth.ts";
 import { counterReset } from "./rules/counter-reset.ts";
 import { deviceChange } from "./rules/device-change.ts";
 import { deviceLimit } from "./rules/device-limit.ts";
 import { expectedPorts } from "./rules/expected-ports.ts";
+import { firmwareMismatch } from "./rules/firmware-mismatch.ts";
+import { gidChange } from "./rules/gid-change.ts";
+import { gidIndex } from "./rules/gid-index.ts";
 import { leak } from "./rules/leak.ts";
+import { limitedPkey } from "./rules/limited-pkey.ts";
+import { missingGid } from "./rules/missing-gid.ts";
+import { mixedLinkLayers } from "./rules/mixed-link-layers.ts";
+import { mtuMismatch } from "./rules/mtu-mismatch.ts";
+import { nodeGuid } from "./rules/node-guid.ts";
+import { pastErrors } from "./rules/past-errors.ts";
+import { pcieErrors } from "./rules/pcie-errors.ts";
+import { pcieLink } from "./rules/pcie-link.ts";
 import { portDown } from "./rules/port-down.ts";
 import { portSlow } from "./rules/port-slow.ts";
 import { qpError } from "./rules/qp-error.ts";
+import { rateMismatch } from "./rules/rate-mismatch.ts";
 import { saturated } from "./rules/saturated.ts";
 import { unmeasured } from "./rules/unmeasured.ts";
 import type { Threshold } from "./thresholds.ts";
@@ -24,6 +39,18 @@ export const RULES: readonly Rule[] = [
   deviceChange,
 
   // Configuration.
+  pcieLink,
+  pcieErrors,
+  rateMismatch,
+  mtuMismatch,
+  missingGid,
+  gidChange,
+  nodeGuid,
+  gidIndex,
+  limitedPkey,
+  firmwareMismatch,
+  mixedLinkLayers,
+  acs,
 
   // The Ethernet side.
 
@@ -33,9 +60,14 @@ export const RULES: readonly Rule[] = [
   cgroupLimit,
   leak,
 
+  // The past.
+  pastErrors,
+  baselineGaps,
+
   // What cannot be seen.
   unmeasured,
   saturated,
+  blindSpots,
 ];
 
 export const FINDING_KINDS: ReadonlyMap<string, KindSpec> = new Map(

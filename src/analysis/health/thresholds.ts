@@ -9,6 +9,8 @@ export const SECONDS_PER = { s: 1, min: 60, h: 3600 } as const;
 export interface ThresholdLimit {
   over: number;
   per?: keyof typeof SECONDS_PER | "%";
+  /** For a counter: it must also be more than this percentage of the port's packets, where those are known. */
+  percentOfPackets?: number;
 }
 
 /** What the limits of a kind of finding are written as: `10/s` or a plain count, a plain count alone, or `80%`. */
@@ -17,11 +19,17 @@ export type LimitForm = "rate" | "count" | "share";
 export interface Threshold {
   /** A kind of finding, or a counter, whose own row wins over that of its kind. */
   name: string;
-  level: Level;
+  /** A row with `note` makes notes of all the findings of a kind. */
+  level: Level | "note";
   limit: ThresholdLimit | "off";
   source: string;
   /** For a counter: its kind. */
   kind?: string;
+}
+
+export interface ActiveThreshold extends Threshold {
+  level: Level;
+  limit: ThresholdLimit;
 }
 
 export const NVSENTINEL = "NVSentinel";
@@ -34,10 +42,6 @@ export const SOURCES: Readonly<Record<string, string>> = {
 };
 
 export const ANY_RISE: ThresholdLimit = { over: 0 };
-
-export interface ActiveThreshold extends Threshold {
-  limit: ThresholdLimit;
-}
 
 /**
  * The thresholds that apply, the critical one first; `names` has the most specific first. Undefined if all are off,
@@ -56,19 +60,15 @@ export function passed(thresholds: readonly ActiveThreshold[], value: number): A
   return thresholds.find(({ limit }) => value > limit.over);
 }
 
-/** `120/h`, `80%`, `0`. */
-export function formatLimit({ over, per }: ThresholdLimit): string {
-  return `${over}${per === undefined ? "" : per === "%" ? per : `/${per}`}`;
+/** `120/h`, `80%`, `0`, `1/s and 0.05%`. */
+export function formatLimit({ over, per, percentOfPackets }: ThresholdLimit): string {
+  const unit = per === undefined ? "" : per === "%" ? per : `/${per}`;
+  return `${over}${unit}${percentOfPackets === undefined ? "" : ` and ${percentOfPackets}%`}`;
 }
 
-/** `critical over 120/h, by NVSentinel`. */
-export function describeThreshold({ level, limit, source }: ActiveThreshold): string {
+/** `critical over 120/h, by NVSentinel`. `limitText` is for a caller that applied only a part of the limit. */
+export function describeThreshold({ level, limit, source }: ActiveThreshold, limitText = formatLimit(limit)): string {
   const origin = source === OWN ? "" : `, by ${source}`;
-  return (limit.over === 0 && limit.per !== "%" ? `${level} at any rise` : `${level} over ${formatLimit(limit)}`) +
-    origin;
-}
-
-/** Whether a thresholds file has turned a kind of finding off at every level. */
-export function isTurnedOff(all: readonly Threshold[], kind: string): boolean {
-  return thresholdsFor(all, kind) === undefined;
+  const isAnyRise = limit.over === 0 && limit.per !== "%" && limit.percentOfPackets === undefined;
+  return (isAnyRise ? `${level} at any rise` : `${level} over ${limitText}`) + origin;
 }

@@ -25,3 +25,8 @@ export function gidsIn(files: SysfsFiles, port: number, linkLayer: string | unde
     return [{ index, gid, address, type, netdev: attribute("ndevs") }];
   }).sort((a, b) => a.index - b.index);
 }
+
+/** Whether it stands for an IP address that can be routed, which a link-local one cannot. */
+export function isIpGid({ gid, address }: Gid): boolean {
+  return address !== undefined && !/^(fe80:|(0000:){5}ffff:a9fe:)/i.test(gid);
+}

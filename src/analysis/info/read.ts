@@ -1,9 +1,15 @@
 // What is here: each device, its ports and their GIDs. The keys are those of `info -j`.
+import { RdmamonError } from "../../base/errors.ts";
+import type { Source, SysfsFiles } from "../../sources/source.ts";
 import { attempt, guidOf } from "../counters/device.ts";
+import { samplePorts } from "../counters/sample.ts";
+import { noSuchDevice, selectDevices } from "../counters/select.ts";
 import { textOf } from "../counters/sysfs-values.ts";
 import type { DeviceSample, PortSample } from "../counters/types.ts";
-import type { Source, SysfsFiles } from "../../sources/source.ts";
 import { type Gid, gidsIn } from "./gids.ts";
+import { type NetdevInfo, netdevInfo, readNetdev } from "./netdev.ts";
+import { linksOf, narrowestOf, type PcieLink, pciPathIn } from "./pcie.ts";
+import { type PartitionKey, pkeysIn } from "./pkeys.ts";
 
 export interface Identity {
   device: string;
@@ -19,7 +25,18 @@ export interface Identity {
   board_id?: string;
 }
 
-export interface PortInfo {
+export interface PcieLinkInfo {
+  /** The PCI address of its end that is nearer to the card. */
+  address?: string;
+  width: number;
+  /** In GT/s. */
+  speed: number;
+  /** The most that both ends can do, or that the card can where the other end is not known. */
+  max_width?: number;
+  max_speed?: number;
+}
+
+export interface PortInfo extends NetdevInfo {
   port: number;
   state?: string;
   physical_state?: string;
@@ -35,18 +52,36 @@ export interface PortInfo {
   lid?: number;
   sm_lid?: number;
   lmc?: number;
+  /** Only on InfiniBand, and absent where the table could not be read. */
+  pkeys?: PartitionKey[];
   /** Absent where the table could not be read. */
   gids?: Gid[];
 }
 
 export interface DeviceInfo extends Identity {
+  host?: string;
+  /** The card's own link, and the link on the way to the CPU that carries the least. */
+  pcie?: PcieLinkInfo;
+  narrowest_pcie?: PcieLinkInfo;
   ports: PortInfo[];
   errors: string[];
+}
+
+/** A device's parts of sysfs. */
+export interface DeviceFiles {
+  info: SysfsFiles;
+  gids?: SysfsFiles;
+  hardware?: SysfsFiles;
 }
 
 /** What RoCE's headers take of a netdev's MTU: GRH, UDP, BTH, the XRC and atomic headers, and the ICRC. */
 const ROCE_HEADERS: number = 40 + 8 + 12 + 4 + 28 + 4;
 const RDMA_MTUS: readonly number[] = [4096, 2048, 1024, 512, 256];
+/** By node description. A software device has no driver on any bus: `device` is then its netdev's, if it is there. */
+const SOFTWARE_DRIVERS: ReadonlyMap<string | undefined, string> = new Map([
+  ["rxe", "rxe"],
+  ["Software iWARP stack", "siw"],
+]);
 
 function numberIn(files: SysfsFiles, path: string): number | undefined {
   const text = textOf(files, path);
@@ -54,15 +89,15 @@ function numberIn(files: SysfsFiles, path: string): number | undefined {
 }
 
 export function identityOf(sample: DeviceSample): Identity {
-  const { name, netlink, files } = sample, description = textOf(files, "node_desc");
+  const { name, netlink, files } = sample;
+  const description = textOf(files, "node_desc");
   const fromUevent = (key: string): string | undefined =>
     new RegExp(`^${key}=(.+)$`, "m").exec(textOf(files, "device/uevent") ?? "")?.[1];
-  // A software device has no driver of its own on any bus: `device` is then its netdev's, if it is there at all.
-  const software = /^(rxe|Software iWARP stack)$/.exec(description ?? "")?.[1].replace(/^S.*/, "siw");
   return {
     device: name,
     index: netlink?.index,
-    driver: software ?? textOf(files, "device/driver") ?? fromUevent("DRIVER") ?? sample.family,
+    driver: SOFTWARE_DRIVERS.get(description) ?? textOf(files, "device/driver") ?? fromUevent("DRIVER") ??
+      sample.family,
     firmware: textOf(files, "fw_ver") ?? (netlink?.attributes.fw_version || undefined),
     pci_address: fromUevent("PCI_SLOT_NAME"),
     numa_node: numberIn(files, "device/numa_node"),
@@ -74,9 +109,13 @@ export function identityOf(sample: DeviceSample): Identity {
   };
 }
 
-function portInfo(sample: PortSample, files: SysfsFiles, gidFiles: SysfsFiles | undefined): PortInfo {
-  const port = sample.port!, number = (name: string): number | undefined => numberIn(files, `ports/${port}/${name}`);
-  const mtu = number("netdev_mtu"), gids = gidFiles && gidsIn(gidFiles, port, sample.linkLayer);
+/** What sysfs shows of a port. */
+export function portInfo(sample: Omit<PortSample, "key" | "counters" | "traffic">, files: DeviceFiles): PortInfo {
+  const port = sample.port!;
+  const number = (name: string): number | undefined => numberIn(files.info, `ports/${port}/${name}`);
+  const mtu = number("netdev_mtu");
+  const gids = files.gids && gidsIn(files.gids, port, sample.linkLayer);
+  const pkeys = pkeysIn(files.hardware ?? {}, port);
   const isRoce = gids?.some(({ type }) => type?.startsWith("RoCE"));
   return {
     port,
@@ -84,22 +123,65 @@ function portInfo(sample: PortSample, files: SysfsFiles, gidFiles: SysfsFiles | 
     physical_state: sample.physicalState,
     link_layer: sample.linkLayer,
     rate_bytes_per_second: sample.speed,
-    lanes: /\((.+)\)/.exec(textOf(files, `ports/${port}/rate`) ?? "")?.[1],
+    lanes: /\((.+)\)/.exec(textOf(files.info, `ports/${port}/rate`) ?? "")?.[1],
     netdev: sample.netdev,
     mtu,
     rdma_mtu: isRoce && mtu !== undefined ? RDMA_MTUS.find((size) => size <= mtu - ROCE_HEADERS) : undefined,
     ...sample.linkLayer === "InfiniBand" &&
       { lid: number("lid"), sm_lid: number("sm_lid"), lmc: number("lid_mask_count") },
+    pkeys: pkeys.length > 0 ? pkeys : undefined,
     gids,
   };
 }
 
+function pcieLinkInfo({ lower, current, possible = lower.max }: PcieLink): PcieLinkInfo {
+  return { address: lower.address, ...current, max_width: possible?.width, max_speed: possible?.speed };
+}
+
 export async function readInfo(source: Source, sample: DeviceSample): Promise<DeviceInfo> {
-  const errors = [...sample.errors], inSysfs = Object.keys(sample.files).length > 0;
-  const gids = inSysfs ? await attempt(errors, () => source.sysfs(sample.name, "gids")) : undefined;
+  const errors = [...sample.errors];
+  const readPart = async (part: "gids" | "hardware"): Promise<SysfsFiles | undefined> => {
+    if (Object.keys(sample.files).length === 0) return undefined;
+    return (await attempt(errors, () => source.sysfs(sample.name, part)))?.value;
+  };
+  const files = { info: sample.files, gids: await readPart("gids"), hardware: await readPart("hardware") };
+  const ports: PortInfo[] = [];
+  for (const port of sample.ports) {
+    const netdev = port.netdev === undefined ? undefined : await readNetdev(source, port.netdev, errors);
+    ports.push({ ...portInfo(port, files), ...netdev && netdevInfo(netdev) });
+  }
+  const pciPath = sample.ports.some(({ isSoftware }) => isSoftware) ? [] : pciPathIn(files.info, files.hardware);
+  const links = linksOf(pciPath);
+  const ownLink = links.find(({ lower }) => lower === pciPath[0]);
+  const narrowest = narrowestOf(links);
   return {
+    host: (await source.host()).hostname,
     ...identityOf(sample),
-    ports: sample.ports.map((port) => portInfo(port, sample.files, gids?.value)),
+    pcie: ownLink && pcieLinkInfo(ownLink),
+    narrowest_pcie: narrowest && pcieLinkInfo(narrowest),
+    ports,
     errors,
   };
+}
+
+export interface InfoChoice {
+  device?: string;
+  port?: number;
+  excluded?: readonly string[];
+}
+
+/** Every chosen device. A choice that matches nothing is an error. */
+export async function readDevices(source: Source, { device, port, excluded }: InfoChoice = {}): Promise<DeviceInfo[]> {
+  const { wants } = await selectDevices(source, device === undefined ? [] : [device], excluded);
+  const { devices: samples } = await samplePorts(source, { wants, withoutCounters: true });
+  if (samples.length === 0) throw await noSuchDevice(source, device);
+  const devices: DeviceInfo[] = [];
+  for (const sample of samples) {
+    const ports = sample.ports.filter((each) => port === undefined || each.port === port);
+    if (port !== undefined && ports.length === 0) {
+      throw new RdmamonError("not_found", `${sample.name} has no port ${port}. See \`rdmamon info\`.`);
+    }
+    devices.push(await readInfo(source, { ...sample, ports }));
+  }
+  return devices;
 }

@@ -7,6 +7,7 @@ import { findBond } from "./bond.ts";
 import { type Listed, Listing } from "./listing.ts";
 import { PortFiles } from "./port-files.ts";
 import { counterReader } from "./sysfs-counters.ts";
+import { hardwareReader } from "./sysfs-hardware.ts";
 
 export type PartReader = (query: SysfsQuery) => Promise<SysfsFiles>;
 
@@ -164,5 +165,6 @@ function infoReader(root: string, folder: string, threads: ReadThreads): PartRea
 export function partReader(root: string, name: string, part: SysfsPart, threads: ReadThreads): PartReader {
   const folder = `${root}/class/infiniband/${name}`;
   if (part === "gids") return () => Promise.resolve(readGids(folder));
+  if (part === "hardware") return hardwareReader(root, folder, threads);
   return part === "counters" ? counterReader(folder, name, threads) : infoReader(root, folder, threads);
 }

@@ -95,6 +95,7 @@ async function readTables(source: Source, devices: readonly SurveyedDevice[]): P
   for (const { name } of devices.filter(({ inSysfs }) => inSysfs)) {
     await attempt(source.sysfs(name, "gids"));
     await attempt(source.sysfs(name, "verbs"));
+    await attempt(source.sysfs(name, "hardware"));
   }
 }
 

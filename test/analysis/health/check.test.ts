@@ -44,7 +44,7 @@ test("thresholds come from a file", async () => {
 
 test("a full counter with a wider twin hides nothing", async () => {
   const { code, brief } = await check(["check", "--window", "0.05", "--sysfs", fixturePath("sysfs/rxe-linux-7.3")]);
-  assert.equal([code, brief], [0, []]);
+  assert.equal([code, brief], [0, ["note past_errors rxe0"]]);
 });
 
 test("a capture with one reading, or none, is unknown", async () => {

@@ -6,7 +6,10 @@ import { parseThresholds } from "../../../src/analysis/health/threshold-file.ts"
 import { qps, scriptedHost } from "../../support/scripted-host.ts";
 
 const judge = (samples, sampleAt, options = {}) => checkHealth(scriptedHost(samples, sampleAt, options), options);
-const verdicts = async (...args) => (await judge(...args)).findings.map(({ severity, kind }) => `${severity} ${kind}`);
+/** Totals from before the window have tests of their own. */
+const verdicts = async (...args) =>
+  (await judge(...args)).findings.filter(({ kind }) => kind !== "past_errors")
+    .map(({ severity, kind }) => `${severity} ${kind}`);
 const series = (path, values, options) =>
   verdicts(values.length, (n) => ({ counters: { [path]: values[n] } }), options);
 
@@ -28,7 +31,7 @@ for (
     ["hw_counters/out_of_buffer", [0, 9], "warning receiver_not_ready"],
     ["hw_counters/req_transport_retries_exceeded", [0, 1], "critical gave_up"],
     ["hw_counters/np_cnp_sent", [0, 50], "note congestion"],
-    ["hw_counters/np_cnp_sent", [0, 50_000], "warning congestion"],
+    ["hw_counters/np_cnp_sent", [0, 50_000], "note congestion"],
     ["hw_counters/resp_cqe_error", [0, 512], "note error"],
     ["cm_tx_retries/req", [0, 1], "warning failed_connect"],
     ["counters/symbol_error", [500, 0], "note counter_reset"],
@@ -44,7 +47,7 @@ for (
 test("an hourly limit is not broken by one error in a short window, nor missed over a long one", async () => {
   const path = "counters/symbol_error", steady = (each) => Array.from({ length: 30 }, (_, n) => n * each);
   assert.equal(await series(path, [0, 1, 1]), ["note link_error"]);
-  assert.equal(await series(path, [0, 6, 12]), ["critical link_error"]);
+  assert.equal(await series(path, [0, 6, 12]), ["warning link_error"]);
   assert.equal(await series(path, steady(20), { step: 600 }), ["note link_error"]);
   assert.equal(await series(path, steady(21), { step: 600 }), ["critical link_error"]);
 });

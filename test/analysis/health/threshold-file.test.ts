@@ -50,7 +50,7 @@ for (
     ["loss warning 1,500/s", "ambiguous"],
     ["loss warning 5/fortnight", "a rate such as 10/s"],
     ["loss warning -1", "no limit for loss"],
-    ["loss warning 5%", "no limit for loss"],
+    ["loss warning 5% and 1/s", "no limit for loss"],
     ["device_limit warning 0.8", "a percentage"],
     ["qp_error warning 1/s", "a count"],
     ["FLAP critical 3", "another critical limit at limits:1"],

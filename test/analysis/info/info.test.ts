@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -40,6 +41,7 @@ test("a RoCE device shows its place, its link and its GIDs with their addresses"
   withHost(async (info) => {
     const [{ ports: [port], ...device }] = JSON.parse((await info("-j", "roce")).stdout);
     assert.equal(device, {
+      host: hostname(),
       device: "roce",
       driver: "mlx5_core",
       firmware: "28.41.1000",

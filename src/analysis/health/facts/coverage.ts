@@ -8,29 +8,82 @@ export function watchesLink({ category, group, supersededBy }: TrackedCounter): 
   return isTrouble(category) && group !== "cm" && !supersededBy;
 }
 
+/** Optional congestion counters can be turned off at any time, and are not missed. */
+export function countsErrors(counter: TrackedCounter): boolean {
+  return watchesLink(counter) && counter.category !== "congestion";
+}
+
+export function isReadable({ value, rejected }: TrackedCounter): boolean {
+  return value !== undefined && !rejected;
+}
+
+/** How well one port's errors could be seen. */
+export interface PortCoverage {
+  /** Whether the adapter gave two readings of an error counter. Those of its netdev are not enough. */
+  isMeasured: boolean;
+  /** The samples that have shown the port, and how many of them came before its first readable counter. */
+  samples: number;
+  blindAtFirst: number;
+  firstReadAt?: number;
+  /** The port at the latest sample in which the most error counters could be read, and that sample's time. */
+  best?: { port: TrackedPort; readable: number; time: number };
+  /** How many samples have been worse since. */
+  worseSamples: number;
+  /** The clock of its newest reading, and the longest time between two readings, in milliseconds. */
+  newestClock: number;
+  longestGap: number;
+}
+
+function update(coverage: PortCoverage, port: TrackedPort, time: number): void {
+  let readable = 0;
+  let newest = coverage.newestClock;
+  for (const counter of port.present ? port.counters : []) {
+    if (!watchesLink(counter) || !isReadable(counter)) continue;
+    if (counter.category !== "congestion") readable++;
+    if (counter.group === "netdev") continue;
+    newest = Math.max(newest, counter.clock);
+    coverage.firstReadAt ??= time;
+    if (counter.last.seconds > 0) coverage.isMeasured = true;
+  }
+  coverage.samples++;
+  if (coverage.firstReadAt === undefined) coverage.blindAtFirst++;
+  if (newest > coverage.newestClock && coverage.newestClock > -Infinity) {
+    coverage.longestGap = Math.max(coverage.longestGap, newest - coverage.newestClock);
+  }
+  coverage.newestClock = newest;
+  if (port.readded || readable >= (coverage.best?.readable ?? 0)) {
+    coverage.best = { port, readable, time };
+    coverage.worseSamples = 0;
+  } else coverage.worseSamples++;
+}
+
 /** Follows which ports were really measured, since nothing to measure is not the same as nothing wrong. */
 export class Coverage implements Fact {
-  /** The IDs of the ports that gave two readings of an error counter. */
-  readonly measured = new Set<number>();
-  /** The IDs of the ports that appeared in the last sample, too late to be measured. */
-  justAdded = new Set<number>();
-  /** The devices that failed in the last two samples. One failure is most often a rename or a removal. */
-  failingDevices: DeviceSample[] = [];
-  #previousPorts: readonly TrackedPort[] = [];
-  #failedBefore = new Set<string>();
+  /** By the port's ID. */
+  readonly ports = new Map<number, PortCoverage>();
+  samples = 0;
+  /** The devices that failed or showed no port in the last sample, and in how many samples running they did. */
+  failingDevices: { device: DeviceSample; samples: number }[] = [];
 
-  observe({ sample, ports, isFirst }: Observation): void {
-    const known = new Set(this.#previousPorts.map(({ id }) => id));
-    const added = ports.map(({ id }) => id).filter((id) => !known.has(id));
-    this.justAdded = new Set(this.measured.size > 0 ? added : []);
-    this.#previousPorts = ports;
-
-    const failed = sample.devices.filter(({ errors }) => errors.length > 0);
-    this.failingDevices = failed.filter(({ name }) => isFirst || this.#failedBefore.has(name));
-    this.#failedBefore = new Set(failed.map(({ name }) => name));
-
-    for (const { id, counters } of ports) {
-      if (counters.some((counter) => watchesLink(counter) && counter.last.seconds > 0)) this.measured.add(id);
+  observe({ sample, ports }: Observation): void {
+    this.samples++;
+    const failedBefore = new Map(this.failingDevices.map(({ device, samples }) => [device.name, samples]));
+    this.failingDevices = sample.devices.filter(({ errors, ports }) => errors.length > 0 || ports.length === 0)
+      .map((device) => ({ device, samples: (failedBefore.get(device.name) ?? 0) + 1 }));
+    for (const port of ports) {
+      let coverage = this.ports.get(port.id);
+      if (!coverage) {
+        coverage = {
+          isMeasured: false,
+          samples: 0,
+          blindAtFirst: 0,
+          worseSamples: 0,
+          newestClock: -Infinity,
+          longestGap: 0,
+        };
+        this.ports.set(port.id, coverage);
+      }
+      update(coverage, port, sample.time);
     }
   }
 }

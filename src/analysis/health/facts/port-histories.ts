@@ -32,6 +32,10 @@ export class PortHistories implements Fact {
     return [...this.#byId.values()];
   }
 
+  baseline(observation: Observation): void {
+    this.observe(observation);
+  }
+
   observe({ ports, changes }: Observation): void {
     this.current = ports.filter(({ port }) => port !== null).map((port) => this.#update(port));
     for (const change of changes) this.#byId.get(change.port.id)!.changes[change.kind] = change;

@@ -7,6 +7,7 @@ import type { Fact, Observation } from "../rule.ts";
 export class WatchWindow implements Fact {
   start: Stamp = { time: 0, clock: 0 };
   end: Stamp = this.start;
+  baselineEnd: Stamp | undefined;
   devices: readonly DeviceSample[] = [];
   /** With the counters of whole devices, whose `port` is null. */
   portsAndDevices: readonly TrackedPort[] = [];
@@ -15,8 +16,17 @@ export class WatchWindow implements Fact {
     return Math.round(this.end.clock - this.start.clock) / 1000;
   }
 
+  /** The time over which counters are judged, which begins at the baseline if there is one. */
+  get secondsOfGrowth(): number {
+    return (this.end.clock - (this.baselineEnd ?? this.start).clock) / 1000;
+  }
+
   get ports(): TrackedPort[] {
     return this.portsAndDevices.filter(({ port }) => port !== null);
+  }
+
+  baseline({ sample: { time, clock } }: Observation): void {
+    this.baselineEnd = { time, clock };
   }
 
   observe({ sample, ports, isFirst }: Observation): void {

@@ -1,137 +1,105 @@
-// Findings from what counters did in the window.
-import { isLowerBound } from "../../sampling/growth.ts";
-import { isTrouble, severityOf } from "../../counters/meanings.ts";
-import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
+// Error and congestion counters that grew in the window. A port gets one finding for each category.
 import { plural } from "../../../base/text/plural.ts";
 import { formatCount, formatPerSecond } from "../../../base/units.ts";
-import { isActive, isInactive } from "../../sampling/changes.ts";
-import { compareSeverity, type Finding, placeOf, type Severity, worstOf } from "../../verdict/finding.ts";
+import { isLowerBound } from "../../sampling/growth.ts";
+import { compareSeverity, type Finding, type Severity } from "../../verdict/finding.ts";
 import { COUNTER_THRESHOLDS } from "../counter-thresholds.ts";
+import { CounterRises, type Grown } from "../facts/counter-rises.ts";
 import { WatchWindow } from "../facts/window.ts";
-import { defineRule, type Fact, type FactContext, type Observation } from "../rule.ts";
-import { Pace } from "../pace.ts";
-import { type ActiveThreshold, describeThreshold, type Threshold, thresholdsFor } from "../thresholds.ts";
-import { type Trouble, TROUBLES } from "../troubles.ts";
+import { defineRule, type KindSpec } from "../rule.ts";
+import { describeThreshold, formatLimit } from "../thresholds.ts";
+import { explain, type Trouble, TROUBLES } from "../troubles.ts";
 
-/** One thing that grew: a counter, or the times that a port was seen to go down. */
-interface Rise {
-  kind: Trouble;
-  where: Pick<Finding, "device" | "port">;
-  first: number;
-  last: number;
-  amount: bigint;
-  /** The start of its line of evidence. */
-  text: string;
-  /** It comes from the port's state. Beside a counter it needs no threshold of its own. */
-  isObserved?: true;
-  paces: { threshold: ActiveThreshold; pace: Pace }[];
-}
+/** The most serious first. */
+const CATEGORIES = Object.keys(TROUBLES) as Trouble[];
 
-interface Verdict {
-  rise: Rise;
+/** An adapter that fails, or a link that goes down or corrupts packets, causes these further up. */
+const EFFECTS_OF_A_BAD_LINK = ["gave_up", "loss", "timeout"];
+
+interface Judged {
+  grown: Grown;
   severity: Severity;
   evidence: string;
 }
 
-const STATE = "state";
-
-function judge(rise: Rise, windowSeconds: number): Verdict {
-  const judged = rise.paces.map((each) => ({ ...each, verdict: each.pace.verdict(windowSeconds) }));
-  const broken = judged.find(({ verdict }) => verdict === "over" || verdict === "projected");
-  const shown = broken ?? judged.find(({ verdict }) => verdict === "too_soon") ?? judged.at(-1);
-  if (!shown) return { rise, severity: "note", evidence: rise.text };
-  const { threshold, pace, verdict } = shown, { per } = threshold.limit;
-  const detail = verdict === "too_soon"
-    ? `, too few to judge in less than --window 1${per}`
-    : verdict === "projected"
-    ? ", too fast if it goes on"
-    : per === "s" && rise.amount > 1n
-    ? `, at up to ${formatPerSecond(pace.peak)}`
-    : "";
-  const evidence = `${rise.text}${detail} (${describeThreshold(threshold)})`;
-  return { rise, severity: broken?.threshold.level ?? "note", evidence };
+function describeGrowth({ counter, state, amount }: Grown): string {
+  if (!counter) return `Its state went from ACTIVE to ${state}${amount > 1n ? ` ${plural(amount, "time")}` : ""}`;
+  return `${counter.name} rose by ${isLowerBound(counter.total) ? "at least " : ""}${formatCount(amount)}`;
 }
 
-function findingOf(kind: Trouble, rises: readonly Rise[], windowSeconds: number): Finding {
-  const verdicts = rises.map((rise) => judge(rise, windowSeconds))
+/** `1.2%`, `0.061%`. A loss that matters can be far below what one decimal shows. */
+function formatShare(fraction: number): string {
+  return `${Number((Math.min(1, fraction) * 100).toPrecision(2))}%`;
+}
+
+function judge(grown: Grown, windowSeconds: number): Judged {
+  const results = grown.watches.map((each) => ({ ...each, verdict: each.watch.verdict(windowSeconds) }));
+  const withVerdict = (verdict: string) => results.find((result) => result.verdict === verdict);
+  const shown = withVerdict("over") ?? withVerdict("projected") ?? withVerdict("too_soon") ?? results.at(-1);
+  const growth = describeGrowth(grown);
+  if (!shown) return { grown, severity: "note", evidence: growth };
+
+  const { threshold, watch, verdict } = shown;
+  const { over, per, percentOfPackets } = threshold.limit;
+  const rateLimit = formatLimit({ over, per });
+  if (verdict === "projected") {
+    // The limit's source judges a whole period, so a projection is ours, and is never critical.
+    const evidence = `${growth}, which would pass ${rateLimit} if it went on (a warning by rdmamon's own projection)`;
+    return { grown, severity: "warning", evidence };
+  }
+  let detail = "";
+  if (verdict === "too_soon") detail = `, too few to judge in less than --window 1${per}`;
+  else if (per === "s" && grown.amount > 1n) detail = `, at up to ${formatPerSecond(watch.peak)}`;
+  if (watch.peakShare !== undefined) detail += ` and ${formatShare(watch.peakShare)} of the packets`;
+  const isByShare = watch.hasSeenPackets && (verdict !== "over" || watch.peakShare !== undefined);
+  const limit = describeThreshold(threshold, isByShare ? `${percentOfPackets}% of the packets` : rateLimit);
+  return { grown, severity: verdict === "over" ? threshold.level : "note", evidence: `${growth}${detail} (${limit})` };
+}
+
+function timesDown(all: readonly Grown[]): string {
+  const most = all.reduce((most, { amount }) => amount > most ? amount : most, 0n);
+  return most === 1n ? " once" : ` ${plural(most, "time")}`;
+}
+
+function findingFor(kind: Trouble, all: readonly Grown[], windowSeconds: number): Finding {
+  const judged = all.map((grown) => judge(grown, windowSeconds))
     .sort((a, b) => compareSeverity(a.severity, b.severity));
-  const severity = worstOf(verdicts.map((verdict) => verdict.severity)), { summary, advice } = TROUBLES[kind];
-  const most = rises.reduce((most, { amount }) => amount > most ? amount : most, 0n);
-  const times = kind !== "flap" ? "" : most === 1n ? " once" : ` ${plural(most, "time")}`;
-  const isWithin = severity === "note" && rises.some(({ paces }) => paces.length > 0);
+  const { severity } = judged[0];
+  const explanations = judged.filter((each) => each.severity === severity)
+    .map(({ grown }) => grown.counter ? explain(kind, grown.counter) : TROUBLES[kind]);
+  // The general words of the category are for when no counter has better ones.
+  const { summary } = explanations.find((each) => each.summary !== TROUBLES[kind].summary) ?? TROUBLES[kind];
+  const isWithinLimits = severity === "note" && all.some(({ watches }) => watches.length > 0);
   return {
     severity,
     kind,
-    ...rises[0].where,
-    summary: `${summary}${times}${isWithin ? ", within the limits" : ""}.`,
-    evidence: verdicts.map(({ rise, evidence }) => rise.isObserved && rises.length > 1 ? rise.text : evidence),
-    advice,
-    first: Math.min(...rises.map(({ first }) => first)),
-    last: Math.max(...rises.map(({ last }) => last)),
+    ...all[0].place,
+    summary: `${summary}${kind === "flap" ? timesDown(all) : ""}${isWithinLimits ? ", within the limits" : ""}.`,
+    // Beside a counter, a flap that was seen needs no threshold of its own.
+    evidence: judged.map(({ grown, evidence }) => !grown.counter && all.length > 1 ? describeGrowth(grown) : evidence),
+    advice: [...new Set(explanations.map(({ advice }) => advice))].join(" "),
+    first: Math.min(...all.map(({ first }) => first)),
+    last: Math.max(...all.map(({ last }) => last)),
   };
 }
 
-class CounterRises implements Fact {
-  readonly #thresholds: readonly Threshold[];
-  /** By port, then by counter; undefined for a counter that nothing is to be said of. */
-  readonly #rises = new Map<number, Map<string, Rise | undefined>>();
-
-  constructor({ settings }: FactContext) {
-    this.#thresholds = settings.thresholds;
-  }
-
-  observe({ ports, changes, sample: { time, clock } }: Observation): void {
-    for (const port of ports) {
-      for (const counter of port.counters) {
-        if (counter.last.amount > 0n && !counter.supersededBy) this.#addGrowth(port, counter, time);
-      }
-    }
-    for (const { kind, port, before } of changes) {
-      if (kind !== "state" || !isActive(before!) || !isInactive(port)) continue;
-      // Not every driver counts flaps.
-      const rise = this.#riseOf(port, STATE, "link_downed", "flap", time);
-      if (!rise) continue;
-      Object.assign(rise, { amount: rise.amount + 1n, last: time, isObserved: true });
-      rise.text = `Its state went from ACTIVE to ${port.state}${
-        rise.amount > 1n ? ` ${plural(rise.amount, "time")}` : ""
-      }`;
-      for (const { pace } of rise.paces) pace.add(1, 0, clock);
-    }
-  }
-
-  findings(windowSeconds: number): Finding[] {
-    return [...this.#rises.values()].flatMap((byCounter) => {
-      const rises = [...byCounter.values()].filter((rise) => rise !== undefined);
-      const kinds = [...new Set(rises.map(({ kind }) => kind))].sort((a, b) => severityOf(a) - severityOf(b));
-      return kinds.map((kind) => findingOf(kind, rises.filter((rise) => rise.kind === kind), windowSeconds));
-    });
-  }
-
-  #addGrowth(port: TrackedPort, counter: TrackedCounter, time: number): void {
-    const { id, name, category, last, total, clock } = counter;
-    const rise = this.#riseOf(port, id, name, isTrouble(category) ? category as Trouble : undefined, time);
-    if (!rise) return;
-    rise.last = time;
-    rise.amount = total.amount;
-    rise.text = `${name} rose by ${isLowerBound(total) ? "at least " : ""}${formatCount(total.amount)}`;
-    for (const { pace } of rise.paces) pace.add(Number(last.amount), last.seconds, clock);
-  }
-
-  #riseOf(port: TrackedPort, id: string, name: string, kind: Trouble | undefined, time: number): Rise | undefined {
-    const rises = this.#rises.get(port.id) ?? this.#rises.set(port.id, new Map()).get(port.id)!;
-    if (rises.has(id)) return rises.get(id);
-    const thresholds = thresholdsFor(this.#thresholds, name, ...kind ? [kind] : []);
-    // Any other counter matters only if it was given a threshold.
-    const matters = thresholds && (kind || thresholds.length > 0);
-    const paces = thresholds?.map((threshold) => ({ threshold, pace: new Pace(threshold.limit) })) ?? [];
-    const rise = { kind: kind ?? "error", where: placeOf(port), first: time, last: time, amount: 0n, text: "", paces };
-    return rises.set(id, matters ? rise : undefined).get(id);
-  }
+function specOf(kind: Trouble): KindSpec {
+  const isCause = kind === "fatal" || kind === "flap" || kind === "link_error";
+  return { limit: "rate", isCounterCategory: true, explains: isCause ? EFFECTS_OF_A_BAD_LINK : undefined };
 }
 
 export const counterGrowth = defineRule({
-  kinds: Object.fromEntries(Object.keys(TROUBLES).map((kind) => [kind, { limit: "rate" }])),
+  kinds: Object.fromEntries(CATEGORIES.map((kind) => [kind, specOf(kind)])),
   thresholds: COUNTER_THRESHOLDS,
   facts: { rises: CounterRises, window: WatchWindow },
-  judge: ({ rises, window }) => ({ findings: rises.findings(window.seconds) }),
+  judge({ rises, window }) {
+    const findings: Finding[] = [];
+    for (const onPort of rises.byPort) {
+      for (const kind of CATEGORIES) {
+        const ofKind = onPort.filter((grown) => grown.kind === kind);
+        if (ofKind.length > 0) findings.push(findingFor(kind, ofKind, window.secondsOfGrowth));
+      }
+    }
+    return { findings };
+  },
 });

@@ -4,14 +4,13 @@ import { type Finding, placeOf } from "../../verdict/finding.ts";
 import { isInactive } from "../../sampling/changes.ts";
 import type { Expectations } from "../expectations.ts";
 import { isNamed, PortHistories, type PortHistory } from "../facts/port-histories.ts";
-import { seenAt, unknownStateOrSpeed } from "../phrases.ts";
+import { seenAt, SLOW_LINK_ADVICE, unknownStateOrSpeed } from "../phrases.ts";
 import { defineRule } from "../rule.ts";
 
-const ADVICE = "A link that trains to fewer lanes or a lower speed most often has a bad or badly seated cable. " +
-  "Reseat it, and compare the speed that the switch port is set to. `rdmamon info` shows the width.";
-
+/** With a number of ports, the rate only says which ports count, and another rule sees to that. */
 function expectedRateOf(history: PortHistory, { expectPorts, expectRate }: Expectations): number | undefined {
-  const isLeftOut = typeof expectPorts === "object" && !expectPorts.some((word) => isNamed(history, word));
+  if (typeof expectPorts === "number") return undefined;
+  const isLeftOut = expectPorts !== undefined && !expectPorts.some((word) => isNamed(history, word));
   return isLeftOut ? undefined : expectRate;
 }
 
@@ -28,7 +27,7 @@ function judgePort({ port, fastest, changes }: PortHistory, expected: number | u
       ? `The link runs at ${speed}, below ${formatSpeed(expected)}.`
       : `The link fell to ${speed}.`,
     evidence: [`It ran at ${fastest > port.speed ? `${formatSpeed(fastest)} earlier` : `${speed} all along`}`],
-    advice: ADVICE,
+    advice: SLOW_LINK_ADVICE,
     ...seenAt(changes.speed ?? changes.state),
   }];
 }
@@ -37,7 +36,7 @@ export const portSlow = defineRule({
   kinds: { port_slow: {} },
   facts: { histories: PortHistories },
   judge({ histories }, settings) {
-    const candidates = histories.current.filter(({ port }) => !isInactive(port));
+    const candidates = histories.current.filter(({ port }) => !isInactive(port) && !port.isRepresentor);
     return { findings: candidates.flatMap((history) => judgePort(history, expectedRateOf(history, settings))) };
   },
 });

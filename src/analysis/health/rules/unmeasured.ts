@@ -1,32 +1,69 @@
-// Ports and devices whose errors could not be seen. They are unknown, not OK.
+// Ports and devices whose errors could not be seen up to the end of the window. They are unknown, not OK.
+import { plural } from "../../../base/text/plural.ts";
 import { portName } from "../../../base/text/port-name.ts";
-import type { TrackedPort } from "../../counters/tracker.ts";
+import { formatToSecond } from "../../../base/time.ts";
+import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
 import type { DeviceSample } from "../../counters/types.ts";
-import { type Finding, placeOf } from "../../verdict/finding.ts";
 import { isInactive } from "../../sampling/changes.ts";
-import { Coverage, watchesLink } from "../facts/coverage.ts";
+import { type Finding, placeOf } from "../../verdict/finding.ts";
+import { countsErrors, Coverage, isReadable, type PortCoverage, watchesLink } from "../facts/coverage.ts";
 import { WatchWindow } from "../facts/window.ts";
 import { defineRule } from "../rule.ts";
 
 const UNKNOWN = { severity: "unknown", kind: "unmeasured" } as const;
+const DRIVER_ADVICE = "Look in `dmesg` for what its driver says, or choose other devices with --device.";
+/** A recording has stopped reading a port when it has been silent this long, and for three of its longest steps. */
+const MIN_SILENCE_MS = 10_000;
 
-function failingDevice({ name, errors }: DeviceSample): Finding {
-  const advice = "Look in `dmesg` for what its driver says, or choose other devices with --device.";
-  return { ...UNKNOWN, device: name, summary: "It could not be read.", evidence: errors, advice };
+function whyUnreadable(counter: TrackedCounter | undefined): string {
+  return counter?.error ?? counter?.rejected ?? "it is no longer there";
 }
 
-function unmeasuredPort(port: TrackedPort): Finding {
-  const counters = port.counters.filter(watchesLink);
+function failingDevice({ name, errors }: DeviceSample): Finding {
+  const evidence = errors.length > 0 ? errors : ["It shows no port"];
+  return { ...UNKNOWN, device: name, summary: "It could not be read.", evidence, advice: DRIVER_ADVICE };
+}
+
+function neverMeasured(port: TrackedPort, { firstReadAt }: PortCoverage): Finding {
   const finding = { ...UNKNOWN, ...placeOf(port), summary: "Its errors could not be measured." };
-  if (counters.some(({ value }) => value !== undefined)) {
+  if (firstReadAt !== undefined) {
     const advice = "Growth needs two readings: give a longer --window, or a recording from `rdmamon record`.";
     return { ...finding, evidence: ["Its counters were read only once"], advice };
   }
+  const failed = port.counters.find((counter) => watchesLink(counter) && !isReadable(counter));
   return {
     ...finding,
-    evidence: [counters.length > 0 ? `${counters[0].name}: ${counters[0].error}` : "It shows no error counter"],
+    evidence: [failed ? `${failed.name}: ${whyUnreadable(failed)}` : "It shows no error counter"],
     advice: "See what `rdmamon counters` shows. A container or a virtual function may be denied them: check on " +
       "the host, or choose devices with --device. A capture has them if `rdmamon record` made it.",
+  };
+}
+
+/** The finding for a port that lost error counters in the window, unless a few failed only in the last sample. */
+function wentBlind(port: TrackedPort, { best, worseSamples }: PortCoverage): Finding | undefined {
+  if (!best || worseSamples === 0) return undefined;
+  const now = new Map((port.present ? port.counters : []).map((counter) => [counter.id, counter]));
+  const isLost = ({ id }: TrackedCounter): boolean => !now.has(id) || !isReadable(now.get(id)!);
+  const lost = best.port.counters.filter((counter) => countsErrors(counter) && isReadable(counter) && isLost(counter));
+  if (lost.length === 0 || (worseSamples === 1 && lost.length * 2 < best.readable)) return undefined;
+  return {
+    ...UNKNOWN,
+    ...placeOf(port),
+    summary: `${plural(lost.length, "error counter")} stopped being readable.`,
+    evidence: [`${lost[0].name}: ${whyUnreadable(now.get(lost[0].id))}`, `Last read at ${formatToSecond(best.time)}`],
+    advice: DRIVER_ADVICE,
+  };
+}
+
+function wentSilent(port: TrackedPort, coverage: PortCoverage, endClock: number): Finding | undefined {
+  const silence = endClock - coverage.newestClock;
+  if (silence <= Math.max(MIN_SILENCE_MS, 3 * coverage.longestGap)) return undefined;
+  return {
+    ...UNKNOWN,
+    ...placeOf(port),
+    summary: "Its counters stopped being read.",
+    evidence: [`The last reading is from ${Math.round(silence / 1000)} s before the end`],
+    advice: "The capture lacks them from then on. End the window earlier with --at, or choose devices with --device.",
   };
 }
 
@@ -39,24 +76,46 @@ function nothingMeasured(hasPorts: boolean): Finding {
   };
 }
 
-/** The error counters that cannot be read, on a port where others can. */
-function unreadableCounters(port: TrackedPort): string[] {
-  const [first, ...others] = port.counters.filter((counter) => watchesLink(counter) && counter.value === undefined);
+/** What was missed on a port that was measured otherwise. */
+function gapsOf(port: TrackedPort, { blindAtFirst, firstReadAt }: PortCoverage): string[] {
+  const gaps: string[] = [];
+  const [first, ...others] = port.counters.filter((counter) => watchesLink(counter) && !isReadable(counter));
   const more = others.length > 0 ? ` and ${others.length} more error counters` : "";
-  return first ? [`${first.name}${more} of ${portName(port)}: ${first.error}`] : [];
+  if (first) gaps.push(`${first.name}${more} of ${portName(port)}: ${whyUnreadable(first)}`);
+  if (blindAtFirst > 1) {
+    gaps.push(`the errors of ${portName(port)} before ${formatToSecond(firstReadAt!)}: no counter could be read`);
+  }
+  return gaps;
 }
 
 export const unmeasured = defineRule({
   kinds: { unmeasured: {} },
   facts: { coverage: Coverage, window: WatchWindow },
-  judge({ coverage: { measured, justAdded, failingDevices }, window }) {
-    const blindPorts = window.ports.filter((port) =>
-      !isInactive(port) && !measured.has(port.id) && !justAdded.has(port.id) &&
-      !failingDevices.some(({ name }) => name === port.device)
-    );
-    const findings = [...failingDevices.map(failingDevice), ...blindPorts.map(unmeasuredPort)];
-    if (findings.length === 0 && measured.size === 0) findings.push(nothingMeasured(window.portsAndDevices.length > 0));
-    const notChecked = window.portsAndDevices.filter(({ id }) => measured.has(id)).flatMap(unreadableCounters);
+  judge({ coverage, window }) {
+    const findings: Finding[] = [];
+    const notChecked: string[] = [];
+    for (const { device, samples } of coverage.failingDevices) {
+      // A single failure is most often a rename or a removal in the middle of a reading.
+      if (samples > 1 || coverage.samples === 1) findings.push(failingDevice(device));
+      else notChecked.push(`the last sample of ${device.name}: ${device.errors[0]?.replace(/\.$/, "") ?? "no port"}`);
+    }
+    const failing = new Set(coverage.failingDevices.map(({ device }) => device.name));
+    const isAnyMeasured = [...coverage.ports.values()].some(({ isMeasured }) => isMeasured);
+    for (const port of window.portsAndDevices) {
+      const seen = coverage.ports.get(port.id)!;
+      if (!port.present || isInactive(port)) continue;
+      if (seen.isMeasured) {
+        const finding = wentBlind(port, seen) ?? wentSilent(port, seen, window.end.clock);
+        const isReported = findings.some(({ device, port: number }) => device === port.device && number === undefined);
+        if (finding && !isReported) findings.push(finding);
+        if (!finding) notChecked.push(...gapsOf(port, seen));
+      } else if (port.port !== null && !failing.has(port.device)) {
+        const isJustAdded = seen.samples === 1 && coverage.samples > 1 && isAnyMeasured;
+        if (isJustAdded) notChecked.push(`the errors of ${portName(port)}: it appeared in the last sample`);
+        else findings.push(neverMeasured(port, seen));
+      }
+    }
+    if (findings.length === 0 && !isAnyMeasured) findings.push(nothingMeasured(window.ports.length > 0));
     return { findings, notChecked };
   },
 });

@@ -1,0 +1,92 @@
+// Turns the end of an earlier capture into a sample that can stand before a window's first, so that growth starts there.
+import { RdmamonError } from "../../base/errors.ts";
+import { formatToSecond } from "../../base/time.ts";
+import type { Source } from "../../sources/source.ts";
+import { attempt } from "../counters/device.ts";
+import { type SampleOptions, samplePorts } from "../counters/sample.ts";
+import { textOf } from "../counters/sysfs-values.ts";
+import type { Counter, DeviceSample, PortSample, Sample } from "../counters/types.ts";
+
+export interface Baseline {
+  /** The earlier capture, standing at its end. */
+  source: Source;
+  /** Its last sample, on the present clock and with the present keys for the ports that are still there. */
+  sample: Sample;
+  /** Undefined where either side lacks its boot ID. */
+  hasRebooted: boolean | undefined;
+}
+
+function refusal(reason: string): RdmamonError {
+  return new RdmamonError(
+    "invalid",
+    `--baseline: ${reason} Make one on this host with \`rdmamon check --write FILE\`.`,
+  );
+}
+
+async function bootIdOf(source: Source, { devices }: Sample): Promise<string | undefined> {
+  for (const { name } of devices.filter(({ files }) => Object.keys(files).length > 0)) {
+    // Any device tells it, so one that fails does not matter.
+    const hardware = await attempt([], () => source.sysfs(name, "hardware"));
+    if (hardware) return textOf(hardware.value, "boot_id");
+  }
+  return undefined;
+}
+
+/** Names and indexes can change at a reboot. A GUID stays, and another GUID under the same name is another card. */
+function successorOf(old: PortSample, present: readonly PortSample[]): PortSample | undefined {
+  const sameNumber = present.filter(({ port }) => port === old.port);
+  return sameNumber.find(({ guid }) => guid !== undefined && guid === old.guid) ??
+    sameNumber.find(({ device, guid }) => device === old.device && (guid === undefined || old.guid === undefined));
+}
+
+/** After a reboot a counter has started at 0. A link often goes down once while the firmware and the driver start. */
+function valueAtBoot({ id, category }: Counter, successor: PortSample): bigint {
+  const present = successor.counters.find((counter) => counter.id === id)?.value ?? 0n;
+  return category === "flap" && present > 0n ? 1n : 0n;
+}
+
+async function requireSameHost(earlier: Source, source: Source, old: Sample, now: Sample): Promise<void> {
+  const oldName = (await earlier.host()).hostname;
+  const name = (await source.host()).hostname;
+  const sharesCard = old.ports.some(({ guid }) => guid !== undefined && now.ports.some((port) => port.guid === guid));
+  // A container has a host name of its own.
+  if (oldName && name && oldName !== name && !sharesCard) throw refusal(`it is of the host ${oldName}, not ${name}.`);
+  if (old.time > now.time) throw refusal(`it ends at ${formatToSecond(old.time)}, after this window begins.`);
+  if (!old.ports.some(({ counters }) => counters.length > 0)) throw refusal("it holds no counters.");
+  const showsOnlyOthers = now.ports.length > 0 && !old.ports.some((port) => successorOf(port, now.ports));
+  if (showsOnlyOthers) throw refusal("it holds none of the ports that are being checked.");
+}
+
+/** `first` is the window's first sample. A device that has gone since stays in the baseline if `wants` chooses it. */
+export async function readBaseline(
+  earlier: Source,
+  source: Source,
+  first: Sample,
+  wants: SampleOptions["wants"] = () => true,
+): Promise<Baseline> {
+  const old = await samplePorts(earlier);
+  await requireSameHost(earlier, source, old, first);
+  const bootIds = [await bootIdOf(earlier, old), await bootIdOf(source, first)];
+  const hasRebooted = bootIds.includes(undefined) ? undefined : bootIds[0] !== bootIds[1];
+  const shift = (first.clock - first.time) - (old.clock - old.time);
+
+  const align = (port: PortSample): PortSample[] => {
+    const successor = successorOf(port, first.ports);
+    if (!successor) {
+      const wasReplaced = first.ports.some(({ device, port: number }) =>
+        device === port.device && number === port.port
+      );
+      return wasReplaced || !wants(port.device, undefined) ? [] : [{ ...port, key: `baseline ${port.key}` }];
+    }
+    const counters = port.counters.map((counter) => ({
+      ...counter,
+      clock: counter.clock + shift,
+      ...hasRebooted && { value: valueAtBoot(counter, successor), saturated: false },
+    }));
+    return [{ ...port, key: successor.key, counters }];
+  };
+  const devices = old.devices.map((device): DeviceSample => ({ ...device, ports: device.ports.flatMap(align) }))
+    .filter(({ ports }) => ports.length > 0);
+  const sample = { time: old.time, clock: old.clock + shift, devices, ports: devices.flatMap(({ ports }) => ports) };
+  return { source: earlier, sample, hasRebooted };
+}

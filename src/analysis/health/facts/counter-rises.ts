@@ -1,0 +1,179 @@
+import { isTrouble } from "../../counters/meanings.ts";
+import type { PortChange } from "../../counters/port-watch.ts";
+import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
+import { isActive, isInactive } from "../../sampling/changes.ts";
+import { isExact } from "../../sampling/growth.ts";
+import { type Place, placeOf } from "../../verdict/finding.ts";
+import { LimitWatch, type PacketTotals, type Rise } from "../limit-watch.ts";
+import type { Fact, FactContext, Observation } from "../rule.ts";
+import { type ActiveThreshold, type Threshold, thresholdsFor } from "../thresholds.ts";
+import type { Trouble } from "../troubles.ts";
+
+/** One thing that grew on a port: a counter, or the times that the port was seen to go down. */
+export interface Grown {
+  kind: Trouble;
+  /** As it was last read. It is absent for flaps that only the port's state showed. */
+  counter?: TrackedCounter;
+  /** For those flaps, the state that the port went to. */
+  state?: string;
+  place: Place;
+  amount: bigint;
+  first: number;
+  last: number;
+  watches: { threshold: ActiveThreshold; watch: LimitWatch }[];
+}
+
+/** The largest RDMA payload, to estimate the packets of a port that counts only bytes. */
+const MAX_PAYLOAD_BYTES = 4096;
+/** An adapter updates the counters in sysfs with a delay, so a step can hold events from just before it. */
+const UPDATE_DELAY_MS = 50;
+const OBSERVED_FLAPS = "state";
+/** An Ethernet adapter's pauses and FEC blocks have rules of their own. */
+const NETDEV_ERRORS: readonly string[] = ["rx_crc_errors", "rx_symbol_errors"];
+
+/** Follows how many packets a port has carried in one direction. */
+class PacketFlow {
+  total = 0;
+  /** Packets a second at the latest exact reading. */
+  rate: number | undefined;
+  #clock: number | undefined;
+
+  /** A step without a reading of its own is taken to be like the one before. */
+  update({ traffic }: TrackedPort, direction: "transmit" | "receive", clock: number): void {
+    const packets = traffic[direction === "transmit" ? "transmit_packets" : "receive_packets"].last;
+    const bytes = traffic[direction === "transmit" ? "transmit_bytes" : "receive_bytes"].last;
+    const measured = [packets, bytes].find((growth) => growth.seconds > 0 && (isExact(growth) || growth.amount > 0n));
+    if (measured) this.rate = Number(measured.amount) / measured.seconds / (measured === bytes ? MAX_PAYLOAD_BYTES : 1);
+    const seconds = this.#clock === undefined ? measured?.seconds ?? 0 : (clock - this.#clock) / 1000;
+    this.total += (this.rate ?? 0) * seconds;
+    this.#clock = clock;
+  }
+
+  totalsOver(seconds: number): PacketTotals | undefined {
+    return this.rate ? { before: this.total - this.rate * seconds, after: this.total } : undefined;
+  }
+}
+
+/** A rise waits for the counter's next reading, which may show that it did not happen. */
+interface UnconfirmedRise {
+  grown: Grown;
+  rise: Rise;
+  packets: PacketTotals | undefined;
+  time: number;
+}
+
+class PortRises {
+  /** By counter. It is undefined for one that nothing is to be said of. */
+  readonly grown = new Map<string, Grown | undefined>();
+  readonly unconfirmed = new Map<string, UnconfirmedRise>();
+  readonly sent = new PacketFlow();
+  readonly received = new PacketFlow();
+
+  packetsFor(counter: TrackedCounter): PacketTotals | undefined {
+    const [own, other] = counter.side === "receiver" ? [this.received, this.sent] : [this.sent, this.received];
+    return own.totalsOver(counter.last.seconds) ?? other.totalsOver(counter.last.seconds);
+  }
+}
+
+/** Undefined if all its thresholds are off. */
+function begin(
+  port: TrackedPort,
+  kind: Trouble,
+  thresholds: readonly ActiveThreshold[] | undefined,
+): Grown | undefined {
+  const watches = thresholds?.map((threshold) => ({ threshold, watch: new LimitWatch(threshold.limit) }));
+  return watches && { kind, place: placeOf(port), amount: 0n, first: 0, last: 0, watches };
+}
+
+function confirm({ grown, rise, packets, time }: UnconfirmedRise, amount: bigint): void {
+  if (amount <= 0n) return;
+  if (grown.amount === 0n) grown.first = time;
+  grown.last = time;
+  grown.amount += amount;
+  for (const { watch } of grown.watches) watch.add({ ...rise, amount: Number(amount) }, packets);
+}
+
+/** What the error and congestion counters did in the window, held against their thresholds. */
+export class CounterRises implements Fact {
+  readonly #thresholds: readonly Threshold[];
+  readonly #byPort = new Map<number, PortRises>();
+
+  constructor({ settings }: FactContext) {
+    this.#thresholds = settings.thresholds;
+  }
+
+  /** For each port, what grew on it. */
+  get byPort(): Grown[][] {
+    const hasGrown = (grown: Grown | undefined): grown is Grown => grown !== undefined && grown.amount > 0n;
+    return [...this.#byPort.values()].map(({ grown }) => [...grown.values()].filter(hasGrown));
+  }
+
+  observe({ ports, changes, sample: { time, clock } }: Observation): void {
+    for (const port of ports) {
+      const rises = this.#risesOf(port);
+      rises.sent.update(port, "transmit", clock);
+      rises.received.update(port, "receive", clock);
+      for (const counter of port.counters) {
+        if (rises.unconfirmed.size > 0 && counter.last.status !== "unknown") this.#settle(rises, counter);
+        if (counter.last.amount > 0n && !counter.supersededBy) this.#addRise(port, rises, counter, time);
+      }
+    }
+    for (const change of changes) this.#addFlap(change, clock);
+  }
+
+  finish(): void {
+    for (const { unconfirmed } of this.#byPort.values()) {
+      for (const waiting of unconfirmed.values()) confirm(waiting, waiting.grown.counter!.last.amount);
+      unconfirmed.clear();
+    }
+  }
+
+  #risesOf({ id }: TrackedPort): PortRises {
+    if (!this.#byPort.has(id)) this.#byPort.set(id, new PortRises());
+    return this.#byPort.get(id)!;
+  }
+
+  #settle({ unconfirmed }: PortRises, counter: TrackedCounter): void {
+    const waiting = unconfirmed.get(counter.id);
+    if (!waiting) return;
+    unconfirmed.delete(counter.id);
+    confirm(waiting, waiting.grown.counter!.last.amount - (counter.retracted ?? 0n));
+  }
+
+  #addRise(port: TrackedPort, rises: PortRises, counter: TrackedCounter, time: number): void {
+    const { id, last, clock, maxAge = 0, readTime } = counter;
+    if (!rises.grown.has(id)) {
+      rises.grown.set(id, this.#beginCounter(port, counter));
+    }
+    const grown = rises.grown.get(id);
+    if (!grown) return;
+    grown.counter = counter;
+    const timeError = (maxAge + (readTime === undefined ? 0 : readTime + UPDATE_DELAY_MS)) / 1000;
+    const rise = { amount: Number(last.amount), seconds: last.seconds, clock, timeError };
+    const needsPackets = grown.watches.some(({ threshold }) => threshold.limit.percentOfPackets !== undefined);
+    rises.unconfirmed.set(id, { grown, rise, packets: needsPackets ? rises.packetsFor(counter) : undefined, time });
+  }
+
+  /** Not every driver counts flaps. */
+  #addFlap({ kind, port, before, time }: PortChange, clock: number): void {
+    if (kind !== "state" || !isActive(before!) || !isInactive(port)) return;
+    const rises = this.#risesOf(port);
+    if (!rises.grown.has(OBSERVED_FLAPS)) {
+      rises.grown.set(OBSERVED_FLAPS, begin(port, "flap", thresholdsFor(this.#thresholds, "link_downed", "flap")));
+    }
+    const grown = rises.grown.get(OBSERVED_FLAPS);
+    if (!grown) return;
+    grown.state = port.state;
+    confirm({ grown, rise: { amount: 1, seconds: 0, clock }, packets: undefined, time }, 1n);
+  }
+
+  #beginCounter(port: TrackedPort, { name, category, netdev }: TrackedCounter): Grown | undefined {
+    const own = thresholdsFor(this.#thresholds, name);
+    const isGeneral = isTrouble(category) && (!netdev || NETDEV_ERRORS.includes(netdev.name));
+    if (isGeneral) return begin(port, category as Trouble, thresholdsFor(this.#thresholds, name, category));
+    // An adapter's discards are of all its traffic, so their share of the RDMA packets would mean nothing.
+    if (category === "loss") return begin(port, category, thresholdsFor(this.#thresholds, name, category) && own);
+    // Any other counter matters only if it was given a threshold.
+    return own?.length ? begin(port, "error", own) : undefined;
+  }
+}

@@ -1,0 +1,70 @@
+// Flaps, link errors and exhausted retries from before the window. They may be why a job died, or may be months old.
+import { formatCount } from "../../../base/units.ts";
+import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
+import { type Finding, type Place, placeOf } from "../../verdict/finding.ts";
+import { isReadable } from "../facts/coverage.ts";
+import { type DetailedDevice, DeviceDetails } from "../facts/device-details.ts";
+import { WatchWindow } from "../facts/window.ts";
+import { defineRule } from "../rule.ts";
+import { type Threshold, thresholdsFor } from "../thresholds.ts";
+
+const WORDS: ReadonlyMap<string, string> = new Map([
+  ["fatal", "adapter failures"],
+  ["flap", "flaps"],
+  ["link_error", "link errors"],
+  ["gave_up", "exhausted retries"],
+]);
+
+function note(place: Place, what: readonly string[], evidence: string[]): Finding {
+  const list = what.length > 1 ? `${what.slice(0, -1).join(", ")} and ${what.at(-1)}` : what[0];
+  return {
+    severity: "note",
+    kind: "past_errors",
+    ...place,
+    summary: `It had ${list} before this check.`,
+    evidence,
+    advice: "These are totals since boot, or since the counters were cleared, and `dmesg` may tell their times. To " +
+      "learn what one job met, run `rdmamon check --write FILE` before it and `rdmamon check --baseline FILE` after.",
+  };
+}
+
+function hasPast(counter: TrackedCounter, thresholds: readonly Threshold[]): boolean {
+  if (!WORDS.has(counter.category) || counter.supersededBy || !isReadable(counter)) return false;
+  // Most drivers drop a netdev's carrier once while they set it up.
+  const harmless = counter.name === "carrier_down_count" ? 1n : 0n;
+  const isTurnedOff = thresholdsFor(thresholds, counter.name, counter.category) === undefined;
+  return counter.value! - counter.total.amount > harmless && !isTurnedOff;
+}
+
+function judgePort(port: TrackedPort, thresholds: readonly Threshold[]): Finding[] {
+  const counters = port.counters.filter((counter) => hasPast(counter, thresholds));
+  if (counters.length === 0) return [];
+  const what = [...WORDS].filter(([kind]) => counters.some(({ category }) => category === kind)).map(([, word]) =>
+    word
+  );
+  const evidence = counters.map(({ name, value, total, saturated }) =>
+    `${name} had reached ${saturated ? "at least " : ""}${formatCount(value! - total.amount)}`
+  );
+  return [note(placeOf(port), what, evidence)];
+}
+
+/** Growth in the window has a finding of its own, so this only has to give the totals. */
+function judgePcie({ sample, pciPath, isVirtualFunction }: DetailedDevice): Finding[] {
+  const evidence = pciPath.flatMap(({ address, errors }) =>
+    Object.entries(errors).filter(([, total]) => total > 0)
+      .map(([severity, total]) => `aer_dev_${severity} of ${address} totals ${formatCount(total)}`)
+  );
+  if (evidence.length === 0 || isVirtualFunction) return [];
+  return [{ ...note({ device: sample.name }, [], evidence), summary: "It has had PCIe errors since boot." }];
+}
+
+export const pastErrors = defineRule({
+  kinds: { past_errors: {} },
+  facts: { window: WatchWindow, details: DeviceDetails },
+  judge: ({ window, details }, { thresholds }) => ({
+    findings: [
+      ...window.portsAndDevices.flatMap((port) => judgePort(port, thresholds)),
+      ...details.devices.flatMap(judgePcie),
+    ],
+  }),
+});
