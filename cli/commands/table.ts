@@ -3,6 +3,7 @@ import type { CommandSpec, OptionSpec } from "../command.ts";
 import { CAPTURE_COMMANDS } from "./table/capture.ts";
 import { COUNTER_COMMANDS } from "./table/counters.ts";
 import { DECODE, DEMO } from "./table/decode.ts";
+import { FLEET_COMMANDS } from "./table/fleet.ts";
 import { COMPLETIONS, HELP } from "./table/help.ts";
 import { OPERATOR_COMMANDS } from "./table/operator.ts";
 import { PERF_COMMANDS } from "./table/perf.ts";
@@ -22,6 +23,7 @@ export const COMMAND_GROUPS: readonly { title: string; commands: readonly Comman
   { title: "As in iproute2's rdma (any prefix will do)", commands: RDMA_COMMANDS },
   { title: "Traffic, owners and health", commands: [...COUNTER_COMMANDS, ...OPERATOR_COMMANDS, ...PERF_COMMANDS] },
   { title: "Captures", commands: [DECODE, ...CAPTURE_COMMANDS, ...VIEWER_COMMANDS] },
+  { title: "Many hosts, and other people", commands: FLEET_COMMANDS },
   { title: "Getting started", commands: [DEMO, COMPLETIONS, HELP] },
 ];
 

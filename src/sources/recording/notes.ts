@@ -23,6 +23,15 @@ export interface SysfsNote {
   removed?: string[];
 }
 
+/** Something that a capture has lost: a netlink message or a note that is malformed or cut short, or its start. */
+export interface Loss {
+  kind: "message" | "note" | "start";
+  /** The default is 1. */
+  count?: number;
+  /** For a note: the reading of sysfs that it held, or `unknown` if it may have held any. */
+  sysfs?: { device: string; part: string } | "unknown";
+}
+
 export interface Note {
   /** Starts a recording. */
   host?: HostInfo;
@@ -40,6 +49,8 @@ export interface Note {
   unanswered?: { command: Request["command"]; attributes: NldevAttributes; dump: boolean; reason: NoAnswerReason };
   /** From here on, the devices that exist but were not chosen for recording. */
   left_out?: { name: string; index?: number }[];
+  /** In an extract: what the recording that it was cut from had lost. */
+  lost?: Loss;
   /** Ends a sample that began this many milliseconds ago. */
   sample?: number;
 }
@@ -98,6 +109,11 @@ const MEMBERS: Readonly<Record<keyof Note, Check>> = {
     reason: (reason) => NO_ANSWER_REASONS.includes(reason as NoAnswerReason),
   }),
   left_out: listOf(shape({ name: isText, index: number })),
+  lost: shape({
+    kind: (kind) => kind === "message" || kind === "note" || kind === "start",
+    count: number,
+    sysfs: optional((sysfs) => sysfs === "unknown" || shape({ device: isText, part: isText })(sysfs)),
+  }),
   sample: isNumber,
 };
 

@@ -52,6 +52,8 @@ export class EntryBuilder {
   first: Stamp | undefined;
   /** Whether a recorder wrote what is being read. */
   isRecording = false;
+  /** How many messages were MADs, or netlink of other subsystems. */
+  foreignMessages = 0;
   readonly #emit: (entry: Entry) => void;
   readonly #clock = new CaptureClock();
   readonly #pairing = new Pairing((exchange) => this.#addExchange(exchange));
@@ -122,6 +124,7 @@ export class EntryBuilder {
   }
 
   #addMessage(message: Message): void {
+    if (message.protocol !== "nldev") this.foreignMessages++;
     if (message.protocol === "mad") {
       this.#addPerf(message);
     } else if (message.protocol === "nldev") {
@@ -188,6 +191,7 @@ export class EntryBuilder {
       if (entry) this.#emit({ ...entry, stamp: { time: stamp.time - age, clock: stamp.clock - age } });
     }
     if (note.unanswered) this.#addUnanswered(note.unanswered);
+    if (note.lost) this.#addLoss(note.lost);
     if (note.event) this.#addEvent(note.event.kind, note.event.attributes);
     const subject = note.sysfs && `sysfs ${note.sysfs.part} ${note.sysfs.device}`;
     this.#emit({ type: "note", stamp, note, subject, hasCounters: note.sysfs?.part === "counters" });

@@ -68,6 +68,10 @@ export class EntryReader {
     return this.#builder.isRecording;
   }
 
+  get foreignMessages(): number {
+    return this.#builder.foreignMessages;
+  }
+
   /** How many entries have been read but not taken. */
   get queued(): number {
     return this.#queue.length - this.#next;

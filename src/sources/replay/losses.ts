@@ -1,13 +1,8 @@
 // What a capture has lost, so that no answer from it passes for more than it is.
 import { plural } from "../../base/text/plural.ts";
+import type { Loss } from "../recording/notes.ts";
 
-export type Loss =
-  /** A netlink message is malformed or cut short. */
-  | { kind: "message" }
-  /** A note is. `sysfs` is the reading that it held, or `unknown` if it may have held any. */
-  | { kind: "note"; sysfs?: { device: string; part: string } | "unknown" }
-  /** A recording lacks its first packets, to which the later ones refer. */
-  | { kind: "start" };
+export type { Loss };
 
 const SYSFS_MEMBER = /"sysfs":\{"device":"([^"\\]*)","part":"(\w+)"/;
 const OTHER_MEMBER = /"(processes|sysfs_devices|event|sample|host|network)":/;
@@ -32,9 +27,9 @@ export class LossTally {
   notes = 0;
   lacksStart = false;
 
-  add({ kind }: Loss): void {
-    if (kind === "message") this.messages++;
-    else if (kind === "note") this.notes++;
+  add({ kind, count = 1 }: Loss): void {
+    if (kind === "message") this.messages += count;
+    else if (kind === "note") this.notes += count;
     else this.lacksStart = true;
   }
 

@@ -36,7 +36,11 @@ interface Pending extends Exchange {
 /** Requests that are never answered must not pile up. */
 const MAX_PENDING = 256;
 /** The requests whose replies have another command. */
-const ANSWERED_AS: Readonly<Record<string, string>> = { PORT_GET: "GET", STAT_DEL: "STAT_SET" };
+const ANSWERED_AS: Readonly<Record<string, Request["command"]>> = { PORT_GET: "GET", STAT_DEL: "STAT_SET" };
+
+export function replyCommandOf(command: Request["command"]): Request["command"] {
+  return ANSWERED_AS[command] ?? command;
+}
 
 function agree(asked: NldevAttributes, replied: NldevAttributes | undefined, key: "dev_index" | "port_index"): boolean {
   return asked[key] === undefined || replied?.[key] === undefined || asked[key] === replied[key];
