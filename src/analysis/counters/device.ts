@@ -2,7 +2,7 @@
 import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import type { Device, Reading, Source, Stamp } from "../../sources/source.ts";
-import { joinCounters, type RawCounter } from "./join.ts";
+import { counterKey, joinCounters, type RawCounter } from "./join.ts";
 import { driverTableFor } from "./meanings.ts";
 import { adapterCounters } from "./netdev.ts";
 import { markAsRepresentor, uplinkOf } from "./representors.ts";
@@ -51,9 +51,18 @@ async function driverCounters(
 ): Promise<Reading<RawCounter[]> | undefined> {
   try {
     const { value: rows, time, clock } = await source.portCounters(device, port);
-    const counters = rows.flatMap((
-      { stat_hwcounter_entry_name: name, stat_hwcounter_entry_value: value },
-    ): RawCounter[] => name === undefined || value === undefined ? [] : [{ group: "driver", name, value, clock }]);
+    const counters: RawCounter[] = [];
+    for (const { stat_hwcounter_entry_name: name, stat_hwcounter_entry_value: value } of rows) {
+      if (name === undefined || value === undefined) continue;
+      counters.push({
+        key: counterKey("driver", name),
+        value,
+        error: undefined,
+        clock,
+        maxAge: undefined,
+        readTime: undefined,
+      });
+    }
     return { value: counters, time, clock };
   } catch (error) {
     if (hasCode(error, "kernel") && NO_COUNTERS.includes(error.errno)) return undefined;
@@ -89,8 +98,12 @@ class DeviceQuestions {
   }
 }
 
-function byName(a: RawCounter, b: RawCounter): number {
-  return a.name < b.name ? -1 : 1;
+function driverNames(ports: readonly { raw: readonly RawCounter[] }[]): string[] {
+  const names: string[] = [];
+  for (const { raw } of ports) {
+    for (const { key } of raw) if (key.group === "driver") names.push(key.name);
+  }
+  return names;
 }
 
 /** Its ports' keys are left for the caller, who knows the other devices. */
@@ -113,6 +126,7 @@ export async function readDevice(source: Source, target: DeviceToRead, options: 
   const query = { skipHwCountersOf: [...fromNetlink.keys()] as number[], withLifespan: options.withLifespan };
   const sysfs = countersIn(
     inSysfs && withCounters ? await questions.ask(() => source.sysfs(name, "counters", query)) : undefined,
+    query.skipHwCountersOf,
   );
   const sysfsFailed = questions.failures > netlinkFailures;
   questions.errors.push(...sysfs.unlisted.map(({ problem }) => problem));
@@ -120,14 +134,9 @@ export async function readDevice(source: Source, target: DeviceToRead, options: 
   const numbers = new Set([...netlink?.ports ?? [], ...portsIn(files), ...sysfs.counters.keys()]);
   const read = [...numbers].sort((a, b) => (a ?? Infinity) - (b ?? Infinity)).map((port) => {
     const link = port === null ? {} : withNetlink(linkIn(files, port), netlink, states.get(port));
-    const fromSysfs = sysfs.counters.get(port);
-    const driver = fromNetlink.get(port) ?? [];
-    // Beside sysfs's they keep the order of its files. They come last and so win: they are never from the kernel's cache.
-    return { port, link, raw: fromSysfs ? fromSysfs.concat(driver.sort(byName)) : driver };
+    return { port, link, raw: (sysfs.counters.get(port) ?? []).concat(fromNetlink.get(port) ?? []) };
   });
-  const table = driverTableFor(
-    read.flatMap(({ raw }) => raw.filter(({ group }) => group === "driver").map(({ name }) => name)),
-  );
+  const table = driverTableFor(driverNames(read));
   const uplink = uplinkOf(read, table?.driver === "mlx5" || textOf(files, "device/driver") === "mlx5_core");
   const isSoftware = table?.driver === "rxe" || SOFTWARE_DEVICE.test(textOf(files, "node_desc") ?? "");
 

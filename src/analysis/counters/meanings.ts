@@ -9,6 +9,7 @@ import {
   type CounterDefinition,
   type DriverTable,
 } from "../../protocol/schema/counters/types.ts";
+import { memoizeList } from "./memoize-list.ts";
 import type { Group, Meaning } from "./types.ts";
 
 const UNKNOWN: Meaning = { category: "other", unit: "unknown", bits: 64, kind: "wrapping" };
@@ -34,16 +35,19 @@ const tablesWith = memoize((name: string): DriverTable[] =>
 );
 
 /** A device's name does not tell its driver, and netlink does not either: take the table that knows most names. */
-export function driverTableFor(names: readonly string[]): DriverTable | undefined {
+export const driverTableFor: (names: readonly string[]) => DriverTable | undefined = memoizeList((names) => {
   let best: DriverTable | undefined;
   let most = names.length / 2;
   const tablesOfNames = names.map(tablesWith);
   for (const table of DRIVER_TABLES) {
-    const known = tablesOfNames.reduce((count, tables) => count + Number(tables.includes(table)), 0);
-    if (known > most) [best, most] = [table, known];
+    const known = tablesOfNames.filter((tables) => tables.includes(table)).length;
+    if (known > most) {
+      best = table;
+      most = known;
+    }
   }
   return best;
-}
+});
 
 function fromDefinition(
   [category, unit, meaning, , traits]: CounterDefinition,
@@ -94,13 +98,24 @@ export function provesExtended(name: string, value: bigint | undefined): boolean
   return name.startsWith("unicast_") || (EXTENSIBLE.has(name) && value !== undefined && value > 0xffff_ffffn);
 }
 
+/** Each meaning that a PMA counter can have, or null for a name that the PMA does not have. */
+const pmaMeanings = memoize((name: string) => {
+  const row = lookUp(PMA_ROWS, lookUp(EXTENDED_FILES, name) ?? name);
+  if (!row) return null;
+  const byKind = (bits: number) => (
+    { wrapping: fromDefinition(row, bits, "wrapping"), saturating: fromDefinition(row, bits, "saturating") }
+  );
+  const narrowMax = 2n ** BigInt(row[3]!) - 1n;
+  return { narrow: byKind(row[3]!), wide: byKind(64), narrowMax, isExtensible: EXTENSIBLE.has(name) };
+});
+
 export function meaningOf(group: Group, name: string, value: bigint | undefined, traits: PortTraits): Meaning {
   if (group === "driver") return driverMeaning(name, traits.table);
   if (group === "netdev") return fromDefinition(CARRIER_DOWN_COUNT, CARRIER_DOWN_COUNT[3]!, "wrapping");
   if (group === "cm") return Object.hasOwn(CM_ROWS, name) ? fromDefinition(CM_ROWS[name], 64, "wrapping") : UNKNOWN;
-  const row = lookUp(PMA_ROWS, lookUp(EXTENDED_FILES, name) ?? name);
-  if (!row) return UNKNOWN;
-  const outgrewIt = value !== undefined && value >> BigInt(row[3]!) > 0n;
-  const isWide = group === "pma_ext" || outgrewIt || (traits.extended && EXTENSIBLE.has(name));
-  return fromDefinition(row, isWide ? 64 : row[3]!, traits.table?.pmaWraps ? "wrapping" : "saturating");
+  const pma = pmaMeanings(name);
+  if (!pma) return UNKNOWN;
+  const outgrewIt = value !== undefined && value > pma.narrowMax;
+  const isWide = group === "pma_ext" || outgrewIt || (traits.extended && pma.isExtensible);
+  return (isWide ? pma.wide : pma.narrow)[traits.table?.pmaWraps ? "wrapping" : "saturating"];
 }

@@ -1,7 +1,7 @@
 // PerfMgt replies in a capture, as devices named by the address that answered.
 import { PERFQUERY_FIELDS } from "../../protocol/schema/counters/standard.ts";
 import type { Source } from "../../sources/source.ts";
-import { joinCounters, type RawCounter } from "./join.ts";
+import { counterKey, joinCounters, type RawCounter } from "./join.ts";
 import { lookUp } from "./meanings.ts";
 import type { DeviceSample, Group } from "./types.ts";
 
@@ -17,7 +17,7 @@ export function perfDevices(samples: Awaited<ReturnType<Source["perfSamples"]>>)
     byAddress.set(address, ports.set(port, raw));
     for (const [field, value] of Object.entries(fields)) {
       const name = lookUp(PERFQUERY_FIELDS, field);
-      if (name) raw.push({ group, name, value, clock });
+      if (name) raw.push({ key: counterKey(group, name), value, clock });
     }
   }
   return Array.from(byAddress, ([name, ports]) => ({

@@ -15,7 +15,7 @@ const MAX_PHYSICAL_PORTS: number = 2;
 export function uplinkOf(ports: readonly RawPort[], isMlx5: boolean): number | undefined {
   const numbered = ports.filter(({ port }) => port !== null);
   if (numbered.length < 2) return undefined;
-  const hasVportCounters = numbered.some(({ raw }) => raw.some(({ name }) => name.startsWith("vport_")));
+  const hasVportCounters = numbered.some(({ raw }) => raw.some(({ key }) => key.name.startsWith("vport_")));
   // Older firmware gives a representor no counters of its own.
   const hasTooManyPorts = isMlx5 && numbered.length > MAX_PHYSICAL_PORTS && numbered[0].link.linkLayer === "Ethernet";
   return hasVportCounters || hasTooManyPorts ? numbered[0].port! : undefined;

@@ -1,8 +1,8 @@
 // What the files of class/infiniband say.
-import { memoize } from "../../base/memoize.ts";
 import { ENUMS } from "../../protocol/schema/nldev.ts";
 import type { Reading, SysfsFiles } from "../../sources/source.ts";
-import type { RawCounter } from "./join.ts";
+import { counterKey, type CounterName, type RawCounter } from "./join.ts";
+import { memoizeList } from "./memoize-list.ts";
 import type { Group, PortSample } from "./types.ts";
 
 const GROUPS: ReadonlyMap<string, Group> = new Map([
@@ -18,8 +18,12 @@ export function textOf(files: SysfsFiles, path: string): string | undefined {
   return typeof file === "string" && file.trim() || undefined;
 }
 
-export function portsIn(files: SysfsFiles): number[] {
-  return Object.keys(files).flatMap((path) => /^ports\/(\d{1,9})\//.exec(path)?.[1] ?? []).map(Number);
+const portsOfPaths = memoizeList((
+  paths: readonly string[],
+): number[] => [...new Set(paths.flatMap((path) => /^ports\/(\d{1,9})\//.exec(path)?.[1] ?? []).map(Number))]);
+
+export function portsIn(files: SysfsFiles): readonly number[] {
+  return portsOfPaths(Object.keys(files));
 }
 
 /** The number in `4: ACTIVE`. */
@@ -56,8 +60,12 @@ export function linkIn(files: SysfsFiles, port: number): Partial<PortSample> {
   };
 }
 
+/** What most counters read. */
+const ZERO: { value: bigint } = { value: 0n };
+
 /** Undefined for a file that says that there is no such counter. */
 function parseCounter(file: SysfsFiles[string]): { value?: bigint; error?: string } | undefined {
+  if (file === "0") return ZERO;
   if (typeof file !== "string") return { error: file.error };
   const text = file.trim();
   if (text.startsWith("N/A")) return undefined;
@@ -70,7 +78,7 @@ function parseCounter(file: SysfsFiles[string]): { value?: bigint; error?: strin
 export function carrierCounterIn(info: Reading<SysfsFiles> | undefined, port: number): RawCounter[] {
   const file = info?.value[`ports/${port}/netdev_carrier_down_count`];
   const parsed = file === undefined ? undefined : parseCounter(file);
-  return parsed ? [{ group: "netdev", name: "carrier_down_count", ...parsed, clock: info!.clock }] : [];
+  return parsed ? [{ key: counterKey("netdev", "carrier_down_count"), ...parsed, clock: info!.clock }] : [];
 }
 
 export interface SysfsCounters {
@@ -81,37 +89,53 @@ export interface SysfsCounters {
   unlisted: { port: number | null; group: Group; problem: string }[];
 }
 
-const counterAt = memoize(
-  (path: string): { port: number | null; group: Group; name: string; isLifespan: boolean } | null => {
-    const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];
-    const group = folder?.startsWith("cm_") ? "cm" : GROUPS.get(folder);
-    if (!group) return null;
-    const port = digits === undefined ? null : Number(digits);
-    return { port, group, name: group === "cm" ? `${folder}/${file}` : file, isLifespan: file === "lifespan" };
-  },
+interface CounterFile {
+  path: string;
+  port: number | null;
+  key: CounterName;
+  /** `listing` stands for a folder that could not be listed. */
+  role: "counter" | "lifespan" | "listing";
+  /** Netlink gives the same counter. */
+  isHwCounter: boolean;
+}
+
+function counterFileAt(path: string): CounterFile[] {
+  const [, digits, folder, file] = /^(?:ports\/(\d{1,9})\/)?([^/]+)\/([^/]+)$/.exec(path) ?? [];
+  const group = folder?.startsWith("cm_") ? "cm" : GROUPS.get(folder);
+  if (!group) return [];
+  const port = digits === undefined ? null : Number(digits);
+  const key = counterKey(group, group === "cm" ? `${folder}/${file}` : file);
+  const role = file === "lifespan" ? "lifespan" : file === "*" ? "listing" : "counter";
+  return [{ path, port, key, role, isHwCounter: folder === "hw_counters" }];
+}
+
+const counterFilesByPort = memoizeList((paths: readonly string[]) =>
+  Map.groupBy(paths.toSorted().flatMap(counterFileAt), ({ port }) => port)
 );
 
-export function countersIn(reading: Reading<SysfsFiles> | undefined): SysfsCounters {
+/** `fromNetlink` has the ports whose `hw_counters` are known already. Older recordings hold those twice. */
+export function countersIn(
+  reading: Reading<SysfsFiles> | undefined,
+  fromNetlink: readonly (number | null)[] = [],
+): SysfsCounters {
   const { value: files = {}, clock = 0, took: readTime } = reading ?? {};
   const found: SysfsCounters = { counters: new Map(), lifespans: new Map(), unlisted: [] };
-  for (const path of Object.keys(files).sort()) {
-    const counter = counterAt(path);
-    const parsed = counter && parseCounter(files[path]);
-    if (!counter || !parsed) continue;
-    const { port, group, name } = counter;
-    if (path.endsWith("/*")) {
-      found.unlisted.push({ port, group, problem: `Cannot list ${path.slice(0, -2)}: ${parsed.error}.` });
-      continue;
+  for (const [port, counterFiles] of counterFilesByPort(Object.keys(files))) {
+    const counters: RawCounter[] = [];
+    const skipsHwCounters = fromNetlink.includes(port);
+    for (const { path, key, role, isHwCounter } of counterFiles) {
+      if (skipsHwCounters && isHwCounter && role === "counter") continue;
+      const parsed = parseCounter(files[path]);
+      if (!parsed) continue;
+      const { value, error } = parsed;
+      if (role === "counter") counters.push({ key, value, error, clock, maxAge: undefined, readTime });
+      else if (role === "listing") {
+        found.unlisted.push({ port, group: key.group, problem: `Cannot list ${path.slice(0, -2)}: ${error}.` });
+      } else if (value !== undefined) found.lifespans.set(port, Number(value));
     }
-    if (counter.isLifespan) {
-      if (parsed.value !== undefined) found.lifespans.set(port, Number(parsed.value));
-      continue;
-    }
-    if (!found.counters.has(port)) found.counters.set(port, []);
-    found.counters.get(port)!.push({ group, name, value: parsed.value, error: parsed.error, clock, readTime });
-  }
-  for (const [port, counters] of found.counters) {
-    for (const counter of counters) if (counter.group === "driver") counter.maxAge = found.lifespans.get(port);
+    if (counters.length > 0) found.counters.set(port, counters);
+    const maxAge = found.lifespans.get(port);
+    for (const counter of counters) if (counter.key.group === "driver") counter.maxAge = maxAge;
   }
   return found;
 }

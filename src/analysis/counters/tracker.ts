@@ -21,6 +21,8 @@ export interface TrackedPort extends Omit<PortSample, "key" | "counters" | "traf
   traffic: Record<Direction, Change & { value?: bigint }>;
 }
 
+const BYTES_PER_WORD: number = 4;
+
 interface Track {
   port: TrackedPort;
   growth: GrowthTracker;
@@ -38,13 +40,12 @@ function sumOf(parts: readonly TrackedCounter[], growthOf: (part: TrackedCounter
   const sum: Growth = { status: "exact", amount: 0n, seconds: 0, rate: 0 };
   for (const part of parts) {
     const { status, amount, seconds, rate, reason } = growthOf(part);
+    const scale = part.unit === "words" ? BYTES_PER_WORD : 1;
     sum.reason ??= reason;
     sum.status = moreDoubtful(sum.status, status);
     sum.amount += inBaseUnit(part, amount);
     sum.seconds = Math.max(sum.seconds, seconds);
-    sum.rate = rate === undefined || sum.rate === undefined
-      ? undefined
-      : sum.rate + rate * Number(inBaseUnit(part, 1n));
+    sum.rate = rate === undefined || sum.rate === undefined ? undefined : sum.rate + rate * scale;
   }
   return parts.length === 0 || sum.status === "unknown" ? UNKNOWN : sum;
 }
@@ -56,11 +57,15 @@ function revisedSum(parts: readonly TrackedCounter[]): Growth | undefined {
   return isKnown && revised.length > 0 ? sumOf(revised, (part) => part.revised!) : undefined;
 }
 
-function followTraffic(traffic: PortSample["traffic"], counters: readonly TrackedCounter[]): TrackedPort["traffic"] {
+function followTraffic(
+  traffic: PortSample["traffic"],
+  readings: readonly Counter[],
+  counters: readonly TrackedCounter[],
+): TrackedPort["traffic"] {
   const followed: Partial<TrackedPort["traffic"]> = {};
   for (const direction of DIRECTIONS) {
     const { value, parts = [] } = traffic[direction] ?? {};
-    const tracked = parts.map(({ id }) => counters.find((counter) => counter.id === id)!);
+    const tracked = parts.map((part) => counters[readings.indexOf(part)]);
     const rejected = tracked.find((part) => part.rejected)?.rejected;
     followed[direction] = {
       value: rejected ? undefined : value,
@@ -127,7 +132,7 @@ function followPort(sample: PortSample, identity: PortIdentity, before: Track | 
     present: true,
     renamedFrom: before?.port.device === link.device ? undefined : before?.port.device,
     counters,
-    traffic: followTraffic(traffic, counters),
+    traffic: followTraffic(traffic, readings, counters),
   };
   return { port, growth };
 }

@@ -25,6 +25,10 @@ export interface Change {
   retracted?: bigint;
 }
 
+function isReadTogether(a: CounterReading, b: CounterReading): boolean {
+  return a.clock === b.clock && a.maxAge === b.maxAge && a.readTime === b.readTime;
+}
+
 export class CounterHistory {
   /** The latest reading that was believed. */
   latest: CounterReading;
@@ -130,6 +134,29 @@ export class CounterHistory {
     const wasReset = this.groupWasReset || (portWasReset && now.value! < this.latest.value!);
     const step = growthBetween(this.latest, now, wasReset, speed);
     return this.#record(now, this.#followsBadReading ? asImplausible(step, REASONS.afterBadReading) : step, speed);
+  }
+
+  /** Whether it has never grown nor been in doubt, and `now` changes nothing. */
+  staysIdle(now: CounterReading): boolean {
+    const { status, amount } = this.#total;
+    return status === "exact" && amount === 0n && now.value === this.latest.value && !this.groupWasReset &&
+      !this.#revised;
+  }
+
+  /**
+   * Most counters never move. If this one was read together with another idle one that has just taken its step, it
+   * takes the same without computing it. Returns false if it was not.
+   */
+  stepLike(other: CounterHistory, now: CounterReading): boolean {
+    const isAlike = isReadTogether(now, other.latest) && isReadTogether(this.latest, other.#prior!) &&
+      isReadTogether(this.#first, other.#first);
+    if (!isAlike) return false;
+    this.#prior = this.latest;
+    this.#priorTotal = this.#total;
+    this.#total = other.#total;
+    this.latest = now;
+    this.step = other.step;
+    return true;
   }
 
   #agreesWithSuspect(now: CounterReading, speed: number): boolean {

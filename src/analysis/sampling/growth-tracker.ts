@@ -77,6 +77,7 @@ function rejections(moves: readonly Move[], speed: number): Map<CounterReading, 
 /** Follows the counters of one port through wraps, resets, failed reads and wrong readings. */
 export class GrowthTracker {
   readonly #histories: Map<string, CounterHistory> = new Map();
+  #previousOrder: (CounterHistory | undefined)[] = [];
   /** The fastest that the link has been. A step may have begun before it slowed down. */
   #topSpeed: number | undefined;
   /** The groups in which a fall that looked like a reset may yet be taken back. */
@@ -88,7 +89,12 @@ export class GrowthTracker {
     if (conditions.speed !== undefined) this.#topSpeed = Math.max(this.#topSpeed ?? 0, conditions.speed);
     const speed = this.#topSpeed ?? MAX_LINK_SPEED;
     if (readded) this.#forgetUnreadable(readings);
-    const histories = readings.map(({ id }) => this.#histories.get(id));
+    // Counters come in the same order each time, which saves looking each one up.
+    const previous = readded ? [] : this.#previousOrder;
+    const histories = readings.map(({ id }, i) =>
+      previous[i]?.latest.id === id ? previous[i] : this.#histories.get(id)
+    );
+    this.#previousOrder = histories;
     const moves = readded ? [] : movesOf(readings, histories);
     for (const group of this.#resetGroups) this.#takeBackDips(group, moves, speed);
     takeBackLoneDips(moves, speed);
@@ -98,6 +104,7 @@ export class GrowthTracker {
     const resetGroups = new Set(resets.map(({ now }) => now.group));
     for (const group of resetGroups) this.#resetGroups.add(group);
 
+    let idle: { history: CounterHistory; change: Change } | undefined;
     return readings.map((now, i) => {
       const history = histories[i];
       if (!history) return this.#begin(now);
@@ -105,6 +112,12 @@ export class GrowthTracker {
       if (now.value === undefined) return history.unread();
       if (readded) return history.restart(now, speed);
       if (now.clock <= history.readAt) return history.unchanged();
+      if (history.staysIdle(now)) {
+        if (!idle || !history.stepLike(idle.history, now)) {
+          idle = { history, change: history.accept(now, false, speed) };
+        }
+        return idle.change;
+      }
       const reason = readsAllOnes(now, history.latest) ? REASONS.allOnes : rejected.get(now);
       return reason ? history.reject(now, reason) : history.accept(now, resetGroups.size > 0, speed);
     });
