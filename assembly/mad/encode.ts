@@ -6,7 +6,7 @@ import { setField } from "../layout/encode";
 import { fieldAt, findField, NO_FIELD } from "../layout/table";
 import { outputStart } from "../memory";
 import { clearOutput, out } from "../output/buffer";
-import { layoutOf } from "./layout";
+import { layoutOf, routeLayoutOf } from "./layout";
 
 let failedField: u32 = 0;
 
@@ -29,6 +29,7 @@ export function encodeMad(at: usize, size: usize): i32 {
     at = value + load<u8>(value - 1);
     let field = findField(Layout.MadHeader, name, nameLength);
     if (field == NO_FIELD) field = findField(layoutOf(mad), name, nameLength);
+    if (field == NO_FIELD) field = findField(routeLayoutOf(mad), name, nameLength);
     if (at > end || field == NO_FIELD) return EncodeFault.BadStep;
     const status = setField(mad, fieldAt(field), value, at - value);
     if (status < 0) return status;

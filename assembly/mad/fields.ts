@@ -8,13 +8,15 @@ import { endField, fieldAt, fieldName, firstField, readNamed } from "../layout/t
 import { BARE, beginArray, endArray, isForPrograms, sink, span } from "../output/structure";
 import { putIpv4, putName } from "../output/values";
 import { HEADER_SIZE } from "./header";
+import { isNoticeCondition, noticeHas } from "./notice";
+import { putPathField, putTextField, putWordsField } from "./subnet-values";
 
 /** The MAD whose fields are being written. */
 export namespace subject {
   export let at: usize = 0;
   export let size: usize = 0;
   export let layout: i32 = 0;
-  /** A PerfMgt request or refusal, in which a zero is a blank and not a reading. */
+  /** A query or a refusal, in which a zero is a blank and not a reading. */
   export let isBlank = false;
   export let lacksAdditionalCounters = false;
 }
@@ -37,6 +39,7 @@ function isShown(field: Field): bool {
   if (!isFieldShown(subject.at, subject.size, field)) return false;
   if (field.condition == Condition.Additional && subject.lacksAdditionalCounters) return false;
   if (field.condition == Condition.IpService) return isIpService();
+  if (isNoticeCondition(field.condition) && !noticeHas(subject.at, field.condition)) return false;
   const hidesZero = subject.isBlank || (sink.format == Format.Line && isCounter(field));
   return !hidesZero || !isZero(subject.at, field);
 }
@@ -48,6 +51,18 @@ export function putFields(): void {
     spanField(subject.at, field);
     const isIpv4 = field.type == FieldType.Ip && named("IPVersion") == 4;
     if (isIpv4) putIpv4(fieldName(field), subject.at + field.offset + 12);
+    else if (field.type == FieldType.Text) putTextField(subject.at, field);
+    else if (field.type == FieldType.Words) putWordsField(subject.at, field);
+    else putField(subject.at, field);
+  }
+}
+
+export function putRouteFields(layout: i32): void {
+  for (let i = firstField(layout); i < endField(layout); i++) {
+    const field = fieldAt(i);
+    if (!isFieldShown(subject.at, subject.size, field)) continue;
+    spanField(subject.at, field);
+    if (field.type == FieldType.Path) putPathField(subject.at, field);
     else putField(subject.at, field);
   }
 }

@@ -23,7 +23,7 @@ import {
   roleOf,
   trackExchange,
 } from "./exchanges";
-import { hasAdditionalCounters, hasCounters, putFields, putResets, putSaturated, subject } from "./fields";
+import { hasAdditionalCounters, hasCounters, putFields, putResets, putRouteFields, putSaturated, subject } from "./fields";
 import {
   attributeName,
   attributeOf,
@@ -36,7 +36,7 @@ import {
   statusName,
   statusOf,
 } from "./header";
-import { layoutOf } from "./layout";
+import { layoutOf, routeLayoutOf } from "./layout";
 
 /** A copy of the header, filled up with zeros where the MAD ends within it. */
 const HEADER = memory.data(<i32>HEADER_SIZE, 8);
@@ -116,7 +116,9 @@ function putPayload(at: usize, size: usize): void {
 function putContents(at: usize, size: usize, role: Role): void {
   const isReading = role == Role.Answers && statusOf(HEADER) == 0;
   const support = isReading ? supportOfSender() : Support.Unknown;
-  subject.isBlank = classOf(HEADER) == MadClass.PerfMgt && !isReading;
+  const routeLayout = routeLayoutOf(HEADER);
+  const isEmptySubnetMad = routeLayout != NO_LAYOUT && (methodOf(HEADER) == Method.Get || statusOf(HEADER) != 0);
+  subject.isBlank = isEmptySubnetMad || (classOf(HEADER) == MadClass.PerfMgt && !isReading);
   subject.lacksAdditionalCounters = support == Support.Lacks;
   beginBody("fields");
   if (sink.format == Format.Tree || sink.format == Format.Layout) {
@@ -125,6 +127,7 @@ function putContents(at: usize, size: usize, role: Role): void {
     putHeader(at, size);
     endObject();
   }
+  if (routeLayout != NO_LAYOUT) putRouteFields(routeLayout);
   if (subject.layout != NO_LAYOUT) putFields();
   endBody();
   if (subject.layout == NO_LAYOUT) {

@@ -40,7 +40,8 @@ function releasedTypes(): Map<string, Set<string>> {
 function valueTypes({ type, width, enum: enumName }: FieldSpec): string[] {
   if (enumName) return [enumName, "number"];
   if (type === "bytes") return ["Uint8Array"];
-  if (type === "id" || type === "gid" || type === "ip") return ["string"];
+  if (type === "words") return ["number[]"];
+  if (type === "id" || type === "gid" || type === "ip" || type === "text" || type === "path") return ["string"];
   return [width > 32 ? "bigint" : "number"];
 }
 

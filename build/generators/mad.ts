@@ -8,6 +8,7 @@ import {
   type MadClassName,
   type MadEnumName,
   PERF_CAPABILITIES_2,
+  ROUTE_LAYOUTS,
 } from "../../src/protocol/schema/mad.ts";
 import { constEnum, staticArray } from "./assembly.ts";
 import { madFieldsType } from "./mad-fields-type.ts";
@@ -25,6 +26,7 @@ function coreTables(): string {
     constEnum("Method", MAD_ENUMS.Method),
     constEnum("CommonAttribute", MAD_ENUMS.CommonAttribute),
     constEnum("Cm", MAD_ENUMS.CmAttribute),
+    constEnum("Trap", MAD_ENUMS.Trap),
     constEnum("PerfCapability2", PERF_CAPABILITIES_2),
     staticArray("NAMED_CLASSES", "u8", classes.map(([name]) => MAD_ENUMS.Class[name])),
     `export const CLASS_ATTRIBUTES: StaticArray<i32> = [${attributeEnums.join(", ")}];\n`,
@@ -33,5 +35,5 @@ function coreTables(): string {
 }
 
 export function generateMad(): Record<string, string> {
-  return { "assembly/generated/mad.ts": coreTables(), "src/protocol/generated/mad.ts": madFieldsType(MAD_LAYOUTS) };
+  return { "assembly/generated/mad.ts": coreTables(), "src/protocol/generated/mad.ts": madFieldsType({ ...MAD_LAYOUTS, ...ROUTE_LAYOUTS }) };
 }

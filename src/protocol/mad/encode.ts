@@ -10,8 +10,10 @@ import {
   MAD_HEADER,
   MAD_LAYOUTS,
   MAD_SIZE,
+  ROUTE_LAYOUTS,
 } from "../schema/mad.ts";
 import type { MadClassName } from "../schema/mad.ts";
+import { PERMISSIVE_LID } from "../schema/subnet.ts";
 import { parseIpv4, parseIpv6 } from "../../base/text/address.ts";
 import { didYouMean } from "../../base/text/suggest.ts";
 
@@ -68,7 +70,27 @@ function addressBytes(name: string, { type }: FieldSpec, value: unknown): Uint8A
   return bytes;
 }
 
+function textBytes(name: string, value: unknown): Uint8Array {
+  if (typeof value === "string") return new TextEncoder().encode(value);
+  throw invalid(`${name} must be a string.`);
+}
+
+function pathBytes(name: string, value: unknown): Uint8Array {
+  const ports = typeof value === "string" && /^\d+(,\d+)*$/.test(value) ? value.split(",").map(Number) : [];
+  if (ports.length > 0 && ports.every((port) => port <= 0xff)) return Uint8Array.from(ports);
+  throw invalid(`${name} must be port numbers after a 0, such as "0,1,7", not "${String(value)}".`);
+}
+
+function wordBytes(name: string, value: unknown): Uint8Array {
+  const isWord = (word: number): boolean => Number.isInteger(word) && word >= 0 && word <= 0xffff;
+  if (!Array.isArray(value) || !value.every(isWord)) throw invalid(`${name} must be an array of 16-bit numbers.`);
+  return Uint8Array.from(value.flatMap((word) => [word >> 8, word & 0xff]));
+}
+
 function valueBytes(name: string, spec: FieldSpec, value: unknown): Uint8Array {
+  if (spec.type === "text") return textBytes(name, value);
+  if (spec.type === "path") return pathBytes(name, value);
+  if (spec.type === "words") return wordBytes(name, value);
   if (spec.type === "gid" || spec.type === "ip") return addressBytes(name, spec, value);
   if (spec.type === "mtu") return integerBytes(name, MTU_CODES[value as number] ?? value);
   if (spec.type !== "bytes") return integerBytes(name, spec.enum ? numberIn(MAD_ENUMS[spec.enum], name, value) : value);
@@ -111,10 +133,21 @@ function headerOf(mad: MadInit): Record<string, unknown> {
 }
 
 function fieldsOf(header: Record<string, unknown>): Fields {
+  const madClass = header.class === MAD_ENUMS.Class.SubnDirected ? MAD_ENUMS.Class.Subn : header.class;
   const found = Object.entries(MAD_LAYOUTS).find(([name, layout]) =>
-    MAD_ENUMS.Class[layout.class] === header.class && attributeNumber(layout.class, name) === header.attribute
+    MAD_ENUMS.Class[layout.class] === madClass && attributeNumber(layout.class, name) === header.attribute
   );
   return found?.[1].fields ?? {};
+}
+
+function routeFieldsOf(header: Record<string, unknown>): Fields {
+  return Object.values(ROUTE_LAYOUTS).find((layout) => MAD_ENUMS.Class[layout.class] === header.class)?.fields ?? {};
+}
+
+/** What a directed route needs beside its path. */
+function routeDefaults({ InitialPath }: MadFields = {}): MadFields {
+  if (typeof InitialPath !== "string") return {};
+  return { HopCount: InitialPath.split(",").length - 1, DrSLID: PERMISSIVE_LID, DrDLID: PERMISSIVE_LID };
 }
 
 /**
@@ -127,8 +160,10 @@ function fieldsOf(header: Record<string, unknown>): Fields {
  */
 export function encodeMad(mad: MadInit): Uint8Array {
   if (typeof mad !== "object" || mad === null) throw new RdmamonError("invalid", "A MAD to encode must be an object.");
-  const header = headerOf(mad), specs = fieldsOf(header);
-  const body = Object.entries({ ...selectMasks(specs, mad.resets ?? []), ...mad.fields });
+  const header = headerOf(mad);
+  const route = routeFieldsOf(header);
+  const specs = { ...route, ...fieldsOf(header) };
+  const body = Object.entries({ ...selectMasks(specs, mad.resets ?? []), ...routeDefaults(mad.fields), ...mad.fields });
   const fields = [
     ...Object.entries(header).map(([name, value]) => ({ name, value, spec: MAD_HEADER[name] })),
     ...body.filter(([, value]) => value !== undefined).map(([name, value]) => ({
@@ -148,7 +183,8 @@ export function encodeMad(mad: MadInit): Uint8Array {
   }
   if (!mad.payload) return packed;
   if (mad.payload.length > MAD_SIZE - HEADER_SIZE) throw invalid("A MAD's payload holds at most 232 bytes.");
-  if (body.length > 0) throw invalid("Give a MAD either `fields` or `payload`, not both.");
+  // A decoded subnet management packet has its route's fields even where its attribute has only a payload.
+  if (body.some(([name]) => !Object.hasOwn(route, name))) throw invalid("Give a MAD either `fields` or `payload`, not both.");
   packed.set(mad.payload, HEADER_SIZE);
   return packed;
 }

@@ -20,8 +20,9 @@ export interface BitField {
 /**
  * `hex` is a number that text shows in hexadecimal, and `id` a string of 16 hexadecimal digits. A `counter` stops at all
  * ones. An `mtu` is given in bytes. An `ip` holds IPv4 in its last four bytes. `bytes` lose their trailing zeros.
+ * Only subnet management has the last three: `text` up to a zero byte, a directed `path`, and a list of 16-bit `words`.
  */
-export const FIELD_TYPES = ["number", "hex", "id", "counter", "mtu", "gid", "ip", "bytes"] as const;
+export const FIELD_TYPES = ["number", "hex", "id", "counter", "mtu", "gid", "ip", "bytes", "text", "path", "words"] as const;
 
 /** When a field is shown. `nonzero`: unless it is zero. `detail`: not on a message's single line. */
 export const COMMON_CONDITIONS = ["always", "nonzero", "detail"] as const;

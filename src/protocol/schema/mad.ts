@@ -4,6 +4,7 @@
  */
 
 import type { LayoutField, LayoutTable } from "./layout.ts";
+import { SMP_DATA_START, SMP_ROUTES, SUBNET_ATTRIBUTES, SUBNET_CONDITIONS, SUBNET_ENUMS } from "./subnet.ts";
 
 export const MAD_SIZE = 256;
 
@@ -155,6 +156,7 @@ export const MAD_ENUMS = {
     VENDOR_OPTION_NOT_SUPPORTED: 35,
   },
   SidrStatus: { OK: 0, UNSUPPORTED: 1, REJECTED: 2, NO_QP: 3, REDIRECT: 4, BAD_VERSION: 5 },
+  ...SUBNET_ENUMS,
 } as const;
 
 export type MadEnumName = keyof typeof MAD_ENUMS;
@@ -173,6 +175,8 @@ export const PERF_CAPABILITIES = {
   AllPortSelect: 1 << 8,
   ExtendedWidth: 1 << 9,
   ExtendedWidthNoIetf: 1 << 10,
+  XmitWait: 1 << 12,
+  Qp1Dropped: 1 << 15,
 } as const;
 export const PERF_CAPABILITIES_2 = { AdditionalCounters: 1 << 1 } as const;
 
@@ -180,7 +184,7 @@ export const PERF_CAPABILITIES_2 = { AdditionalCounters: 1 << 1 } as const;
  * When a field is shown, beyond the common conditions. `additional`: unless the agent said that it lacks
  * PortCountersExtended's error counters. `ip_service`: where the service ID is an IP port.
  */
-const MAD_CONDITIONS = ["additional", "ip_service"] as const;
+const MAD_CONDITIONS = ["additional", "ip_service", ...SUBNET_CONDITIONS] as const;
 
 /** A counter's `select` is the bit of CounterSelect that resets it, or 16 more than its bit of CounterSelect2. */
 export type FieldSpec = LayoutField<MadEnumName, (typeof MAD_CONDITIONS)[number]>;
@@ -214,6 +218,7 @@ function counters(bit: number, width: number, select: number, names: string[], w
 }
 
 const perfMgt = (fields: Fields): Layout => ({ class: "PerfMgt", start: 64, fields });
+const subnet = (fields: Fields): Layout => ({ class: "Subn", start: SMP_DATA_START, fields });
 const cm = (fields: Fields): Layout => ({ class: "CM", start: 24, fields });
 
 const SELECTORS: Fields = { PortSelect: { bit: 8, width: 8 }, CounterSelect: { bit: 16, width: 16, type: "hex" } };
@@ -235,7 +240,7 @@ function ipService(bit: number): Fields {
   };
 }
 
-/** By the attribute's name. */
+/** By the attribute's name. Those of the class `Subn` serve `SubnDirected` too. */
 export const MAD_LAYOUTS: Readonly<Record<string, Layout>> = {
   ClassPortInfo: perfMgt({
     BaseVersion: { bit: 0, width: 8, when: "detail" },
@@ -399,11 +404,18 @@ export const MAD_LAYOUTS: Readonly<Record<string, Layout>> = {
   }),
   LAP: cm(BOTH_IDS),
   APR: cm(BOTH_IDS),
+  ...Object.fromEntries(Object.entries(SUBNET_ATTRIBUTES).map(([name, fields]) => [name, subnet(fields)])),
+};
+
+/** The fields that every subnet management packet of a class has, whatever its attribute. */
+export const ROUTE_LAYOUTS: Readonly<Record<string, Layout>> = {
+  LidRoute: { class: "Subn", start: 0, fields: SMP_ROUTES.Subn },
+  DirectedRoute: { class: "SubnDirected", start: 0, fields: SMP_ROUTES.SubnDirected },
 };
 
 export const MAD_TABLE: LayoutTable = {
   order: "big",
-  layouts: { Header: { fields: MAD_HEADER }, ...MAD_LAYOUTS },
+  layouts: { Header: { fields: MAD_HEADER }, ...MAD_LAYOUTS, ...ROUTE_LAYOUTS },
   enums: MAD_ENUMS,
   conditions: MAD_CONDITIONS,
 };

@@ -100,6 +100,8 @@ test("classes, methods, statuses and attributes are named, and unknown ones kept
 
 function randomValue(random, { type, width, enum: names }) {
   if (names) return random.pick(Object.keys(MAD_ENUMS[names]));
+  if (type === "text") return random.pick(["leaf2", 'a "b" é', "x".repeat(64)]);
+  if (type === "words") return Array.from({ length: 1 + random.below(32) }, () => 1 + random.below(0xffff));
   if (type === "mtu") return random.pick([256, 512, 1024, 2048, 4096]);
   if (type === "id") return `0x${toHex(random.bytes(8))}`;
   if (type === "gid" || type === "ip") return `fd00::${(1 + random.below(0xffff)).toString(16)}`;
@@ -111,10 +113,13 @@ function randomValue(random, { type, width, enum: names }) {
 test("what is encoded decodes to itself, and JSON agrees", () => {
   const random = seeded(1);
   for (let round = 0; round < 2000; round++) {
-    const [attribute, layout] = random.pick(Object.entries(MAD_LAYOUTS));
+    // A Notice's fields overlap, so subnet.test.ts takes each trap by itself.
+    const [attribute, layout] = random.pick(Object.entries(MAD_LAYOUTS).filter(([name]) => name !== "Notice"));
     const fields = Object.fromEntries(
       Object.entries(layout.fields).map(([name, spec]) => [name, randomValue(random, spec)]),
     );
+    // A query leaves out its zeros.
+    if (fields.SMState === "NOT_ACTIVE") fields.SMState = "MASTER";
     if (fields.IPVersion) {
       const port = fields.DestinationPort.toString(16).padStart(4, "0");
       Object.assign(fields, { IPVersion: 6, PortSpace: "TCP", ServiceID: `0x000000000106${port}` });
