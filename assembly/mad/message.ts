@@ -23,7 +23,15 @@ import {
   roleOf,
   trackExchange,
 } from "./exchanges";
-import { hasAdditionalCounters, hasCounters, putFields, putResets, putRouteFields, putSaturated, subject } from "./fields";
+import {
+  hasAdditionalCounters,
+  hasCounters,
+  putFields,
+  putResets,
+  putRouteFields,
+  putSaturated,
+  subject,
+} from "./fields";
 import {
   attributeName,
   attributeOf,

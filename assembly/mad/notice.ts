@@ -14,6 +14,7 @@ function detailsOf(trap: u32): Condition {
   return trap == Trap.BAD_M_KEY ? Condition.TrapMKey : Condition.TrapUnknown;
 }
 
+
 @inline export function isNoticeCondition(condition: Condition): bool {
   return condition >= Condition.GenericNotice && condition <= Condition.TrapUnknown;
 }

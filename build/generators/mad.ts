@@ -35,5 +35,8 @@ function coreTables(): string {
 }
 
 export function generateMad(): Record<string, string> {
-  return { "assembly/generated/mad.ts": coreTables(), "src/protocol/generated/mad.ts": madFieldsType({ ...MAD_LAYOUTS, ...ROUTE_LAYOUTS }) };
+  return {
+    "assembly/generated/mad.ts": coreTables(),
+    "src/protocol/generated/mad.ts": madFieldsType({ ...MAD_LAYOUTS, ...ROUTE_LAYOUTS }),
+  };
 }

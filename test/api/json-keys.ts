@@ -43,6 +43,8 @@ const RUNS = [
   ...fromEach(RECORDINGS, "ps", "--connections", "--at", "+20s"),
   ...fromEach(RECORDINGS, "ps", "--interval", "5"),
   ...fromEach(WIRE, "perf"),
+  // Only this agent announces PortXmitWait and QP1Dropped.
+  ["perf", "--interval", "1", "--from", fixturePath("mad/made-up-capabilities.pcap")],
   ...fromEach(WIRE, "perf", "--interval", "1"),
   ["info", "--sysfs", SYSFS],
   ["counters", "--all", "--sysfs", SYSFS],

@@ -2,32 +2,15 @@
 import { RdmamonError } from "../../base/errors.ts";
 import type { Gid } from "../info/gids.ts";
 import { MANAGEMENT_QP } from "../../protocol/schema/transport.ts";
-import { formatGid, isIpv4Gid, parseGid, parseIpv6 } from "../../base/text/address.ts";
-import type { MadClient, Peer } from "./client.ts";
+import { formatGid, isIpv4Gid, parseIpv6 } from "../../base/text/address.ts";
+import type { MadClient, Peer } from "../../sources/mad-client.ts";
 import type { PortFacts } from "../../sources/mad-port.ts";
+import type { Remote } from "./target.ts";
 
-export type Remote = { lid: number } | { gid: Uint8Array; text: string };
-
-const LAST_UNICAST_LID = 0xbfff;
 /** A PathRecord query's bits for DGID and SGID. */
 const BY_GIDS = "0xc";
 
 const isLinkLocal = (gid: Uint8Array): boolean => gid[0] === 0xfe && gid[1] === 0x80;
-
-/** A LID, a GID or an IP address; undefined for any other word. */
-export function parseRemote(word: string): Remote | undefined {
-  const [, digits] = /^(?:lid:)?(\d+|0x[\da-f]+)$/i.exec(word) ?? [];
-  if (digits !== undefined) {
-    if (Number(digits) >= 1 && Number(digits) <= LAST_UNICAST_LID) return { lid: Number(digits) };
-    throw new RdmamonError("invalid", `A port's LID is from 1 to ${LAST_UNICAST_LID}, not ${digits}.`);
-  }
-  const gid = parseGid(word);
-  return gid && { gid, text: formatGid(gid) };
-}
-
-export function nameOfRemote(remote: Remote): string {
-  return "lid" in remote ? `lid:${remote.lid}` : remote.text;
-}
 
 function sharedBits(a: Uint8Array, b: Uint8Array): number {
   const i = a.findIndex((byte, i) => byte !== b[i]);
@@ -36,8 +19,12 @@ function sharedBits(a: Uint8Array, b: Uint8Array): number {
 
 /** The local GID nearest to `wanted`, of its family. RoCE v2 comes before v1. Without `wanted`, an IPv6 one. */
 function chooseGid(gids: readonly Gid[], wanted?: Uint8Array): { index: number; gid: Uint8Array } | undefined {
-  const merit = (gid: Uint8Array, type?: string): number =>
-    (type === "RoCE v2" ? 256 : 0) + (wanted ? sharedBits(gid, wanted) : isIpv4Gid(gid) ? 0 : isLinkLocal(gid) ? 1 : 2);
+  const nearness = (gid: Uint8Array): number => {
+    if (wanted) return sharedBits(gid, wanted);
+    if (isIpv4Gid(gid)) return 0;
+    return isLinkLocal(gid) ? 1 : 2;
+  };
+  const merit = (gid: Uint8Array, type?: string): number => (type === "RoCE v2" ? 256 : 0) + nearness(gid);
   return gids.map(({ index, gid, type }) => ({ index, gid: parseIpv6(gid)!, type }))
     .filter(({ gid }) => !wanted || isIpv4Gid(gid) === isIpv4Gid(wanted))
     .sort((a, b) => merit(b.gid, b.type) - merit(a.gid, a.type))[0];
@@ -51,7 +38,8 @@ function rocePeer(port: PortFacts, remote: Remote | undefined, gids: readonly Gi
       `${name} is a RoCE port, and RoCE has no LIDs. Give the peer's IP address or GID.`,
     );
   }
-  const own = chooseGid(gids, remote?.gid), gid = remote?.gid ?? own?.gid;
+  const own = chooseGid(gids, remote?.gid);
+  const gid = remote?.gid ?? own?.gid;
   if (!own || !gid) {
     const family = !gid ? "" : isIpv4Gid(gid) ? "IPv4 " : "IPv6 ";
     throw new RdmamonError("not_found", `${name} has no ${family}GID to send from. \`rdmamon info\` lists its GIDs.`);
@@ -61,7 +49,8 @@ function rocePeer(port: PortFacts, remote: Remote | undefined, gids: readonly Gi
     address: { lid: 0, qp: MANAGEMENT_QP, serviceLevel: 0, global: { gid, index: own.index, localGid: own.gid } },
     advice: isIpv4Gid(gid)
       ? "On RoCE the kernel hands over replies only for IPv6 GIDs: use an IPv6 address."
-      : "Check that it is a RoCE port and up. Soft-RoCE on Linux 7.3 swallows every reply.",
+      : "Check that it is a RoCE port and up. mlx5 and bnxt_re cannot answer over RoCE, and Soft-RoCE on Linux 7.3 " +
+        "swallows every reply.",
   };
 }
 

@@ -3,14 +3,17 @@ import { RdmamonError } from "../../base/errors.ts";
 import type { MadFields } from "../../protocol/generated/mad.ts";
 import type { MadInit } from "../../protocol/mad/encode.ts";
 import type { MadMessage } from "../../protocol/messages.ts";
-import { MAD_LAYOUTS, PERF_CAPABILITIES, PERF_CAPABILITIES_2 } from "../../protocol/schema/mad.ts";
+import { announcedCounters } from "../../protocol/mad/perf-counters.ts";
+import { PERF_CAPABILITIES } from "../../protocol/schema/mad.ts";
 import type { Stamp } from "../../sources/source.ts";
-import type { MadClient, Peer } from "./client.ts";
-import { addCounters, counterNames, type PerfReading } from "./reading.ts";
+import type { MadClient, Peer } from "../../sources/mad-client.ts";
+import { addCounters, type PerfReading } from "./reading.ts";
 
 export interface QueryOptions {
   /** PortSelect. 255 is the sum of all ports. */
   port: number;
+  /** The node's name, for the readings. */
+  node?: string;
   /** Only PortCounters, even if there are wider ones. */
   basic?: boolean;
   /** Also PortRcvErrorDetails and PortXmitDiscardDetails. */
@@ -23,23 +26,11 @@ export interface QueryOptions {
 const ALL_PORTS = 255;
 
 function refusal(peer: Peer, port: number, what: string, { status, status_name }: MadMessage): RdmamonError {
-  const hint = status_name === "INVALID_VALUE"
-    ? ` Does it have a port ${port}?`
-    : status_name === "REDIRECT"
-    ? " rdmamon does not follow redirections."
-    : "";
+  let hint = "";
+  if (status_name === "INVALID_VALUE") hint = ` Does it have a port ${port}?`;
+  if (status_name === "REDIRECT") hint = " rdmamon does not follow redirections.";
   const code = `0x${status.toString(16).padStart(4, "0")}${status_name ? ` (${status_name})` : ""}`;
   return new RdmamonError("unavailable", `${peer.name} refused ${what} with status ${code}.${hint}`);
-}
-
-/** The extended counters that the capabilities announce. The others are reserved, and can hold junk. */
-function announced({ mask, mask2 }: { mask: number; mask2: number }): string[] {
-  const { fields } = MAD_LAYOUTS.PortCountersExtended;
-  return counterNames("PortCountersExtended").filter((name) => {
-    if (fields[name].when === "additional") return mask2 & PERF_CAPABILITIES_2.AdditionalCounters;
-    return mask & PERF_CAPABILITIES.ExtendedWidth ||
-      (mask & PERF_CAPABILITIES.ExtendedWidthNoIetf && !/cast/.test(name));
-  });
 }
 
 export class PerfQuery {
@@ -78,19 +69,28 @@ export class PerfQuery {
       throw new RdmamonError("invalid", `${this.#peer.name} cannot sum its ports. Ask for one port at a time.`);
     }
     this.#capabilities = capabilities;
-    this.#plan.set("PortCounters", counterNames("PortCounters"));
-    if (!basic && announced(capabilities).length > 0) this.#plan.set("PortCountersExtended", announced(capabilities));
-    for (const attribute of details ? ["PortRcvErrorDetails", "PortXmitDiscardDetails"] : []) {
-      this.#plan.set(attribute, counterNames(attribute));
+    const attributes = [
+      "PortCounters",
+      ...basic ? [] : ["PortCountersExtended"],
+      ...details ? ["PortRcvErrorDetails", "PortXmitDiscardDetails"] : [],
+    ];
+    for (const attribute of attributes) {
+      const names = announcedCounters(attribute, capabilities);
+      if (names.length > 0) this.#plan.set(attribute, names);
     }
+  }
+
+  get port(): number {
+    return this.#options.port;
   }
 
   async read(): Promise<PerfReading> {
     if (!this.#capabilities) await this.#makePlan();
-    const { port, now, onRefusal } = this.#options;
+    const { port, node, now, onRefusal } = this.#options;
     const reading: PerfReading = {
       origin: "agent",
       address: this.#peer.name,
+      node,
       port,
       time: now().time,
       capabilities: this.#capabilities,

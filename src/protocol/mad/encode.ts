@@ -184,7 +184,9 @@ export function encodeMad(mad: MadInit): Uint8Array {
   if (!mad.payload) return packed;
   if (mad.payload.length > MAD_SIZE - HEADER_SIZE) throw invalid("A MAD's payload holds at most 232 bytes.");
   // A decoded subnet management packet has its route's fields even where its attribute has only a payload.
-  if (body.some(([name]) => !Object.hasOwn(route, name))) throw invalid("Give a MAD either `fields` or `payload`, not both.");
+  if (body.some(([name]) => !Object.hasOwn(route, name))) {
+    throw invalid("Give a MAD either `fields` or `payload`, not both.");
+  }
   packed.set(mad.payload, HEADER_SIZE);
   return packed;
 }

@@ -22,7 +22,19 @@ export interface BitField {
  * ones. An `mtu` is given in bytes. An `ip` holds IPv4 in its last four bytes. `bytes` lose their trailing zeros.
  * Only subnet management has the last three: `text` up to a zero byte, a directed `path`, and a list of 16-bit `words`.
  */
-export const FIELD_TYPES = ["number", "hex", "id", "counter", "mtu", "gid", "ip", "bytes", "text", "path", "words"] as const;
+export const FIELD_TYPES = [
+  "number",
+  "hex",
+  "id",
+  "counter",
+  "mtu",
+  "gid",
+  "ip",
+  "bytes",
+  "text",
+  "path",
+  "words",
+] as const;
 
 /** When a field is shown. `nonzero`: unless it is zero. `detail`: not on a message's single line. */
 export const COMMON_CONDITIONS = ["always", "nonzero", "detail"] as const;

@@ -5,10 +5,11 @@ import * as assert from "uvu/assert";
 import { decodeMad } from "../../../src/protocol/core/mad.ts";
 import { answerPerfMgt } from "../../../src/protocol/mad/agent.ts";
 import { encodeMad } from "../../../src/protocol/mad/encode.ts";
-import { MadClient } from "../../../src/analysis/perf/client.ts";
-import { findPeer, parseRemote } from "../../../src/analysis/perf/peer.ts";
+import { MadClient } from "../../../src/sources/mad-client.ts";
+import { findPeer } from "../../../src/analysis/perf/peer.ts";
+import { parseRemote, parseTarget } from "../../../src/analysis/perf/target.ts";
 import { PerfQuery } from "../../../src/analysis/perf/query.ts";
-import { growthBetween } from "../../../src/analysis/perf/reading.ts";
+import { PerfGrowthTracker } from "../../../src/analysis/perf/run.ts";
 import { formatReading } from "../../../src/ui/perf/report.ts";
 import { servePerfMgt } from "../../../src/analysis/perf/serve.ts";
 import { RdmamonError } from "../../../src/base/errors.ts";
@@ -77,6 +78,39 @@ test("each counter comes from the widest attribute that the agent announces", as
   assert.equal(await read({ CapabilityMask: 0x200, CapabilityMask2: 2 }), [2n, 3n, 300n]);
 });
 
+test("PortXmitWait and QP1Dropped are shown and reset only with capability bits 12 and 15", async () => {
+  const run = async (CapabilityMask) => {
+    const PortCounters = { PortXmitWait: 7, QP1Dropped: 9 };
+    const port = portWith(agentWith({ ClassPortInfo: { CapabilityMask }, PortCounters }));
+    const { query } = queryOn(port);
+    const { PortXmitWait, QP1Dropped } = valuesOf(await query.read());
+    await query.reset(["SymbolErrorCounter", "PortXmitWait", "QP1Dropped"]);
+    return [PortXmitWait, QP1Dropped, decodeMad(port.sent.at(-1)).resets];
+  };
+  assert.equal(await run(0), [undefined, undefined, ["SymbolErrorCounter"]]);
+  assert.equal(await run(0x1000), [7n, undefined, ["SymbolErrorCounter", "PortXmitWait"]]);
+  assert.equal(await run(0x8000), [undefined, 9n, ["SymbolErrorCounter", "QP1Dropped"]]);
+});
+
+test("a word is a LID, a GUID, a node or a device, and one that can be either gives both", () => {
+  const meaning = (...words) => JSON.parse(JSON.stringify(parseTarget(words)));
+  assert.equal(meaning("0x1f", "1-3,7"), { local: {}, remote: { lid: 31 }, ports: [1, 2, 3, 7] });
+  assert.equal(meaning("0x200001"), { local: {}, node: "0x200001" });
+  assert.equal(meaning("0002:c903:0000:1491", "2"), { local: {}, node: "0002:c903:0000:1491", ports: [2] });
+  assert.equal(meaning("leaf2", "1-2"), { local: {}, node: "leaf2", ports: [1, 2] });
+  assert.equal(meaning("MF0;a:MQM8700/U1"), { local: {}, node: "MF0;a:MQM8700/U1" });
+  assert.equal(meaning("mlx5_0/1", "leaf2", "3"), {
+    local: { device: "mlx5_0", number: 1 },
+    node: "leaf2",
+    ports: [3],
+  });
+  assert.equal(meaning("leaf2", "14"), {
+    local: { device: "leaf2" },
+    remote: { lid: 14 },
+    otherwise: { local: {}, node: "leaf2", ports: [14] },
+  });
+});
+
 test("an optional attribute that is refused is reported once, and the rest goes on", async () => {
   const port = portWith(agentWith({ ClassPortInfo: { CapabilityMask: 0x200 }, PortCounters: { PortXmitData: 7 } }));
   const { query, refusals } = queryOn(port);
@@ -106,10 +140,12 @@ test("a saturated or reset counter has no rate", async () => {
   const { query, clock } = queryOn(portWith(agentWith(attributes)));
   const readAt = (now, changes) => (clock.now = now, Object.assign(attributes.PortCounters, changes), query.read());
   const first = await readAt(0), second = await readAt(2000, { PortXmitData: 600, SymbolErrorCounter: 65535 });
-  const text = formatReading(second, growthBetween(first, second));
+  const tracker = new PerfGrowthTracker();
+  tracker.update(first);
+  const text = formatReading(second, tracker.update(second));
   assert.match(text, "PortXmitData:....................600  (+500, 8.00 kb/s)\n");
   assert.match(text, "SymbolErrorCounter:..............65535  (saturated at 16 bits; at least +535)\n");
-  const afterReset = growthBetween(second, await readAt(3000, { PortXmitData: 900, SymbolErrorCounter: 0 }));
+  const afterReset = tracker.update(await readAt(3000, { PortXmitData: 900, SymbolErrorCounter: 0 }));
   assert.equal([afterReset.get("PortXmitData").status, afterReset.get("PortXmitData").rate], ["reset", undefined]);
 });
 
@@ -183,10 +219,21 @@ test("--from shows a capture's replies, and their rates", async () => {
   assert.match((await cli(["perf", "--from", "-", "7"], { stdin })).stderr, "It has those of 192.0.2.1 port 1.");
 });
 
+test("--from heeds the capabilities in the capture", async () => {
+  const counters = roce(mad({ method: 0x81, at: { 65: 1, 84: big.u16(9), 104: big.u32(7) } }));
+  const withMask = async (mask) => {
+    const stdin = pcap(101, [roce(mad({ method: 0x81, attribute: 1, at: { 66: big.u16(mask) } })), counters]);
+    const [{ fields }] = jsonLines((await cli(["perf", "-j", "--from", "-"], { stdin })).stdout);
+    return [fields.PortXmitWait, fields.QP1Dropped];
+  };
+  assert.equal([await withMask(0), await withMask(0x9000)], [[undefined, undefined], [7, 9]]);
+});
+
 test("a mistyped command line is refused before anything is sent", async () => {
   const refusals = [
     ["49152", "from 1 to 49151"],
     ["3 256", "not a port number"],
+    ["3 8-2", "or a range such as 1-8"],
     ["3 1 1", 'does not expect "1"'],
     ["copied0 fe80::zz", "no LID, GID or IP address"],
     ["10.0.0.256", "is no DEV/PORT"],

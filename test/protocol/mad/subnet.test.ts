@@ -102,7 +102,12 @@ const TRAPS = [
 
 for (const [number, TrapNumber, at, details] of TRAPS) {
   test(`trap ${number} has its own details and no others`, () => {
-    const bytes = mad({ madClass: 1, method: 5, attribute: 2, at: { 64: [u32(0x81000002), u16(number), u16(4)], ...at } });
+    const bytes = mad({
+      madClass: 1,
+      method: 5,
+      attribute: 2,
+      at: { 64: [u32(0x81000002), u16(number), u16(4)], ...at },
+    });
     const common = { IsGeneric: 1, NoticeType: "URGENT", ProducerType: "SWITCH", TrapNumber, IssuerLID: 4 };
     assert.equal(decodeMad(bytes).fields, { ...common, NoticeToggle: 0, NoticeCount: 0, ...details });
     assert.equal(encodeMad(decodeMad(bytes)), bytes);
@@ -111,7 +116,12 @@ for (const [number, TrapNumber, at, details] of TRAPS) {
 
 test("a vendor's notice is not read as a generic trap", () => {
   const { fields } = decodeMad(mad({ madClass: 1, method: 5, attribute: 2, at: { 64: [u32(0x010002c9), u16(128)] } }));
-  assert.equal([fields.VendorID, fields.DeviceID, fields.TrapNumber, fields.SwitchLID], [0x2c9, 128, undefined, undefined]);
+  assert.equal([fields.VendorID, fields.DeviceID, fields.TrapNumber, fields.SwitchLID], [
+    0x2c9,
+    128,
+    undefined,
+    undefined,
+  ]);
 });
 
 test("an attribute without fields keeps its payload, and is encoded again", () => {

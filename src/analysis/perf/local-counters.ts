@@ -1,16 +1,23 @@
-// Readings that do not come from a live agent: a local port's own counters, and replies in a capture.
+// A local port's own counters, from sysfs and netlink, under PerfMgt's names.
 import { samplePorts } from "../counters/sample.ts";
 import type { PortSample, Total } from "../counters/types.ts";
-import { RdmamonError } from "../../base/errors.ts";
+import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { PortTotals } from "../../protocol/mad/agent.ts";
 import { PERFQUERY_FIELDS } from "../../protocol/schema/counters/standard.ts";
-import { attributeNumber } from "../../protocol/schema/mad.ts";
 import type { Source } from "../../sources/source.ts";
-import { addCounters, COUNTER_ATTRIBUTES, counterNames, type PerfCounter, type PerfReading } from "./reading.ts";
+import { type PerfCounter, perfCounter } from "../sampling/perf-counter.ts";
+import type { PerfReading } from "./reading.ts";
+import type { LocalPort } from "./target.ts";
 
-export interface LocalPort {
-  device?: string;
-  number?: number;
+export async function hasDevice(source: Source, device: string): Promise<boolean> {
+  try {
+    await samplePort(source, { device }, true);
+    return true;
+  } catch (error) {
+    // A host without RDMA has no such device, and neither has a capture of MADs alone.
+    if (hasCode(error, "not_found", "unavailable", "not_recorded")) return false;
+    throw error;
+  }
 }
 
 /** The port that fits what was named: an active one first, and InfiniBand before Ethernet. */
@@ -60,7 +67,7 @@ function driverCounters(sample: PortSample): [string, PerfCounter][] {
     PortXmitPkts: transmitPackets,
     PortRcvPkts: receivePackets,
   }).flatMap(([name, value]): [string, PerfCounter][] =>
-    value === undefined ? [] : [[name, { value, bits: 64, kind: "saturating", group: "driver", clock }]]
+    value === undefined ? [] : [[name, perfCounter("driver", name, value, 64, clock)]]
   );
 }
 
@@ -72,20 +79,4 @@ export async function readSysfs(source: Source, wanted: LocalPort): Promise<Perf
     throw new RdmamonError("unavailable", `${sample.device} shows none of these counters. Try \`rdmamon counters\`.`);
   }
   return { origin: "sysfs", address: sample.device, port: sample.port!, time: source.now().time, counters };
-}
-
-/** The latest replies of each port that answered. */
-export async function readReplies(source: Source, basic: boolean): Promise<PerfReading[]> {
-  const samples = await source.perfSamples(), readings = new Map<string, PerfReading>();
-  for (const name of COUNTER_ATTRIBUTES.filter((name) => !basic || name !== "PortCountersExtended")) {
-    for (const { value: { address, port, attribute, fields }, time, clock } of samples) {
-      if (attribute !== attributeNumber("PerfMgt", name)) continue;
-      const key = `${address} ${port}`;
-      const reading = readings.get(key) ?? { origin: "capture", address, port, time, counters: new Map() };
-      readings.set(key, reading);
-      reading.time = Math.max(reading.time, time);
-      addCounters(reading, name, counterNames(name), fields, clock);
-    }
-  }
-  return [...readings.values()];
 }
