@@ -9,7 +9,7 @@ import type { Playhead } from "../../sources/replay/playhead.ts";
 import { rowsIn } from "../../sources/resources.ts";
 import type { DeviceNames, Stamp } from "../../sources/source.ts";
 import { deviceFilter } from "../counters/select.ts";
-import type { Facts, Item, ItemSink } from "./items.ts";
+import type { Facts, Item, ItemSink } from "../../sources/replay/items.ts";
 
 /** The devices that ever have a name or an index that one of `patterns` matches. Each pattern must match one. */
 export function chooseDevices(devices: readonly DeviceNames[], patterns: readonly string[]): DeviceNames[] {

@@ -8,7 +8,7 @@ import { type CaptureParts, createPlayhead, type ReplayOptions } from "../../sou
 import { type RedactionReport, Redactor } from "../redact/redactor.ts";
 import { chooseDevices, ItemDeviceFilter } from "./device-filter.ts";
 import { ItemWriter } from "./item-writer.ts";
-import { type Item, type ItemSink, itemsOf } from "./items.ts";
+import { type Item, type ItemSink, itemsOf } from "../../sources/replay/items.ts";
 import { snapshotOf } from "./snapshot.ts";
 
 export interface ExtractOptions extends Pick<ReplayOptions, "since" | "at" | "host"> {

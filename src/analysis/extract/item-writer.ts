@@ -4,7 +4,7 @@ import type { RecordingWriter } from "../../sources/recording/writer.ts";
 import type { Exchange } from "../../sources/replay/pairing.ts";
 import type { DeviceEvent, Stamp } from "../../sources/source.ts";
 import { encodeExchange } from "./encode-exchange.ts";
-import type { Facts, Item } from "./items.ts";
+import type { Facts, Item } from "../../sources/replay/items.ts";
 
 /** Writes items as a recording. */
 export class ItemWriter {

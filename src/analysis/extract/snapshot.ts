@@ -5,7 +5,7 @@ import type { Answer, DeviceState } from "../../sources/replay/device-state.ts";
 import type { Exchange } from "../../sources/replay/pairing.ts";
 import type { Playhead } from "../../sources/replay/playhead.ts";
 import type { Stamp } from "../../sources/source.ts";
-import type { Facts, Item } from "./items.ts";
+import type { Facts, Item } from "../../sources/replay/items.ts";
 
 const PORT_TOPICS: readonly PortTopic[] = ["port", "counters", "status", "mode"];
 /** Wireshark refuses a packet over 256 KiB. */

@@ -2,7 +2,7 @@
 import type { ProcessNote } from "../../sources/recording/notes.ts";
 import type { Loss } from "../../sources/replay/losses.ts";
 import type { HostInfo, JobSettings } from "../../sources/source.ts";
-import type { Facts } from "../extract/items.ts";
+import type { Facts } from "../../sources/replay/items.ts";
 import { redactCgroupFile, redactCgroupPath } from "./cgroups.ts";
 import { KERNEL_RELEASE } from "./harmless.ts";
 import type { StandIns } from "./stand-ins.ts";

@@ -2,7 +2,7 @@
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { questionOf } from "../../sources/questions.ts";
 import type { Exchange } from "../../sources/replay/pairing.ts";
-import type { Item } from "../extract/items.ts";
+import type { Item } from "../../sources/replay/items.ts";
 import { redactAttributes } from "./attributes.ts";
 import { redactFacts, redactHost, SYSFS_PARTS } from "./facts.ts";
 import { oneOf } from "./harmless.ts";

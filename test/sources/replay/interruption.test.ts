@@ -1,8 +1,10 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { openCapture } from "../../../src/sources/replay/replay.ts";
-import { startCli } from "../../support/cli.ts";
+import { cli, startCli } from "../../support/cli.ts";
+import { ACTIVE_PORT } from "../../support/sysfs-tree.ts";
 import { recording } from "./recordings.ts";
+import { capture } from "./script.ts";
 
 const test = suite("replay of what is long or large");
 
@@ -17,7 +19,7 @@ test("a replay that never waits for input still lets a timer, or a signal, stop 
   assert.match(replay.gaps()[0], "the replay was interrupted");
 });
 
-for (const args of [["counters", "--interval", "1"], ["monitor"], ["ps", "--interval", "1"]]) {
+for (const args of [["check"], ["counters", "--interval", "1"], ["monitor"], ["ps", "--interval", "1"]]) {
   test(`Ctrl-C ends ${args[0]} on a silent pipe, and not as a success`, async () => {
     async function* stdin() {
       yield recording("a", [0, 1, 2]);
@@ -31,5 +33,23 @@ for (const args of [["counters", "--interval", "1"], ["monitor"], ["ps", "--inte
     if (args[0] !== "ps") assert.match(stderr, "interrupted");
   });
 }
+
+test("a recording with 130,000 counters does not overflow the stack", async () => {
+  const sample = (value) => {
+    const counters = Array.from({ length: 130_000 }, (_, i) => [`ports/1/hw_counters/c${i}_err`, `${value}`]);
+    return [
+      { sysfs_devices: ["big"] },
+      { sysfs: { device: "big", part: "info", files: ACTIVE_PORT } },
+      { sysfs: { device: "big", part: "counters", files: Object.fromEntries(counters) } },
+      { sample: 0 },
+    ];
+  };
+  const stdin = capture({ host: { hostname: "a" } }, sample(0), 1, sample(5));
+  for (const args of [["counters", "--all"], ["check"]]) {
+    const { stdout, stderr } = await cli([...args, "--from", "-"], { stdin });
+    assert.not.match(stderr, "Unexpected", args[0]);
+    assert.ok(stdout.length > 0, args[0]);
+  }
+});
 
 test.run();

@@ -1,9 +1,9 @@
 // What an extract is made of. Unlike a capture's entries, each item stands alone, so it can be dropped or rewritten.
-import type { Note } from "../../sources/recording/notes.ts";
-import type { Entry } from "../../sources/replay/entries.ts";
-import type { Exchange } from "../../sources/replay/pairing.ts";
-import type { Playhead } from "../../sources/replay/playhead.ts";
-import type { DeviceEvent, HostInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../../sources/source.ts";
+import type { Note } from "../recording/notes.ts";
+import type { Entry } from "./entries.ts";
+import type { Exchange } from "./pairing.ts";
+import type { Playhead } from "./playhead.ts";
+import type { DeviceEvent, HostInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
 
 /** The members of a note that a replay turns into other items, or that the writer of an extract makes anew. */
 const NOT_FACTS = ["host", "clock_offset", "again", "sysfs", "event", "unanswered", "sample"] as const;
