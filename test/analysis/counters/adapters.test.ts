@@ -35,6 +35,14 @@ test("ionic has traffic, and its errors have their categories", async () => {
   assert.equal([named.req_tx_retry_excd_err.category, named.resp_rx_outouf_seq.category], ["gave_up", "loss"]);
 });
 
+test("errors of the adapter itself are fatal", async () => {
+  for (
+    const name of ["no_completion_cmds", "unrecoverable_err", "res_rx_pci_err", "res_tx_pci_err", "general_hw_error"]
+  ) {
+    assert.is((await countersOf({ [name]: 0 })).named[name].category, "fatal", name);
+  }
+});
+
 test("a counter knows its side and its kind of fault", async () => {
   const { named } = await countersOf({
     out_of_buffer: 0,

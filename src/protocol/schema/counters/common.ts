@@ -8,7 +8,7 @@ export const drops = (meaning: string): CounterDefinition => ["loss", "packets",
 export const packets = (meaning: string): CounterDefinition => ["traffic", "packets", meaning];
 export const bytes = (meaning: string): CounterDefinition => ["traffic", "bytes", meaning];
 export const messages = (meaning: string): CounterDefinition => ["traffic", "messages", meaning];
-export const fatal = (meaning: string): CounterDefinition => ["error", "events", meaning];
+export const fatal = (meaning: string): CounterDefinition => ["fatal", "events", meaning];
 
 export function withBits(bits: number, [category, unit, meaning, , traits]: CounterDefinition): CounterDefinition {
   return [category, unit, meaning, bits, traits];

@@ -1,5 +1,7 @@
 /** What a rise means, whatever the driver calls it. The most serious come first. */
 export const CATEGORIES = [
+  /** The adapter itself has failed. */
+  "fatal",
   "flap",
   "link_error",
   "gave_up",
