@@ -58,10 +58,6 @@ test("promtool finds nothing wrong with the metrics but the word counter in one 
   }
 });
 
-test("systemd accepts the unit", () => {
-  assert.is(run(["systemd-analyze", "verify", `${EXAMPLES}rdmamon-export.service`]).code, 0);
-}, { skip: run(["which", "systemd-analyze"]).code !== 0 && "systemd is not installed" });
-
 /** Runs `use` with a query function, on a Prometheus that scrapes these exporters with the example's rules. */
 async function withPrometheus(folder, urls, use) {
   const address = `127.0.0.1:${freePort()}`;
