@@ -6,7 +6,12 @@ import { join } from "node:path";
 import { inRoot, run, writeInRoot } from "./files.ts";
 
 const SOURCES = ["src", "cli"];
-const ENTRY_POINTS = { ".": "./src/mod.ts", "./live": "./src/live.ts", "./cli": "./cli/main.ts" };
+const ENTRY_POINTS = {
+  ".": "./src/mod.ts",
+  "./live": "./src/live.ts",
+  "./contexts": "./src/contexts.ts",
+  "./cli": "./cli/main.ts",
+};
 const COMMAND = "dist/cli/main.js";
 
 /** `deno pack` leaves out what git ignores and wants a scoped name, so it works on a copy. */
