@@ -1,6 +1,7 @@
 // The command table. Its rows are grouped by subject under table/; each loads its code only when it runs.
 import type { CommandSpec, OptionSpec } from "../command.ts";
 import { CAPTURE_COMMANDS } from "./table/capture.ts";
+import { CONTEXT } from "./table/context.ts";
 import { COUNTER_COMMANDS } from "./table/counters.ts";
 import { DECODE, DEMO } from "./table/decode.ts";
 import { FLEET_COMMANDS } from "./table/fleet.ts";
@@ -22,7 +23,7 @@ export const GLOBAL_OPTIONS: readonly OptionSpec[] = [
 export const COMMAND_GROUPS: readonly { title: string; commands: readonly CommandSpec[] }[] = [
   { title: "As in iproute2's rdma (any prefix will do)", commands: RDMA_COMMANDS },
   { title: "Traffic, owners and health", commands: [...COUNTER_COMMANDS, ...OPERATOR_COMMANDS, ...PERF_COMMANDS] },
-  { title: "Captures", commands: [DECODE, ...CAPTURE_COMMANDS, ...VIEWER_COMMANDS] },
+  { title: "Captures", commands: [DECODE, CONTEXT, ...CAPTURE_COMMANDS, ...VIEWER_COMMANDS] },
   { title: "Many hosts, and other people", commands: FLEET_COMMANDS },
   { title: "Getting started", commands: [DEMO, COMPLETIONS, HELP] },
 ];

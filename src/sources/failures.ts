@@ -132,12 +132,18 @@ function explainChange(request: Request, device: string): [operation: string, ca
   }
 }
 
+function rawCauses({ attributes: { res_lqpn } }: Request): Causes {
+  const causes = { EINVAL: NO_RAW, EOPNOTSUPP: NO_RAW, EAGAIN: "the QP is on another port, or has none yet" };
+  if (res_lqpn === undefined || res_lqpn > 1) return causes;
+  return { ...causes, ENOENT: "`rdma` asks for QP 0 and QP 1 by a number under which the kernel does not file them" };
+}
+
 function explain(request: Request, deviceName: string | undefined): [operation: string, causes: Causes] {
   const question = questionOf(request), { dev_index, port_index } = request.attributes;
   const device = `${deviceName ?? `device ${dev_index}`}${port_index === undefined ? "" : `/${port_index}`}`;
   if (question.topic === "change") return explainChange(request, device);
   const operation = `read ${subjectOf(question)}${dev_index === undefined ? "" : ` of ${device}`}`;
-  if (question.topic === "resources" && question.raw) return [operation, { EINVAL: NO_RAW, EOPNOTSUPP: NO_RAW }];
+  if (question.topic === "resources" && question.raw) return [operation, rawCauses(request)];
   return [operation, { EINVAL: ["counters", "status"].includes(question.topic) ? NO_COUNTERS : UNSUPPORTED }];
 }
 

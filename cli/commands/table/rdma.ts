@@ -1,4 +1,5 @@
 import type { CommandSpec, OptionSpec } from "../../command.ts";
+import { CONTEXT_CAVEAT, CONTEXT_DRIVER } from "./context.ts";
 import { JSON_OUTPUT, PRETTY, SINCE, SOURCE_OPTIONS } from "./options.ts";
 
 /** `rdma` takes all of its flags with every command. */
@@ -75,13 +76,23 @@ const RESOURCE: CommandSpec = {
     "Without a kind of resource it counts each kind, with the device's limit where the kernel gives one.",
     `${LINK_FORMS} DEV/- is for what has no port yet. ${FILTER_VALUES} A row must match every filter.`,
     "A pool's KEY is VENDOR_KEY:NUM_DMA_BLOCKS:ACCESS_FLAGS:ATS in hexadecimal. -r and set need CAP_NET_ADMIN.",
+    `--fields says what each raw context means, and lists its fields that are not zero; with -d, all. ${CONTEXT_CAVEAT}`,
   ],
-  options: OPTIONS,
+  options: [
+    ...OPTIONS,
+    { name: "fields", help: "With -r: decode each context into named fields" },
+    { name: "diff", help: "With -r: show the fields that change between two moments" },
+    { name: "interval", value: "SECONDS", help: "With --diff: the time between the two readings (default: 1)" },
+    { ...SINCE, help: "With --diff and --from: the first of the two moments (default: the start)" },
+    CONTEXT_DRIVER,
+  ],
   examples: [
     { command: "resource show qp state err", does: "Find the QPs that have failed" },
     { command: "-j resource show mr pid 4242", does: "List the memory that a process has registered" },
     { command: "-dd resource show srq dev hns_0", does: "Add the driver's own fields" },
     { command: "-r resource show qp link mlx5_0/1 lqpn 178", does: "Dump the hardware context of one QP" },
+    { command: "-r resource show qp pid 4242 --fields", does: "Decode the contexts of a process's QPs" },
+    { command: "-r resource show qp link hns_0/1 lqpn 178 --diff", does: "See whether a QP's queues move" },
   ],
   load: () => import("../resource.ts"),
 };

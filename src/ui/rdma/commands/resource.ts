@@ -1,3 +1,6 @@
+import { driverOfDevice } from "../../../analysis/contexts/driver.ts";
+import { CONTEXT_IDS, fetchRaw, isManagementQp } from "../../../analysis/contexts/fetch.ts";
+import type { ContextKind } from "../../../protocol/schema/contexts/types.ts";
 import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import type { Device, ResourceQuery, Source } from "../../../sources/source.ts";
 import { RESOURCE_FILTERS } from "../filter-specs.ts";
@@ -9,21 +12,13 @@ import { eachDevice, findDevice } from "../targets.ts";
 import type { Words } from "../words.ts";
 import { setFrmrPools } from "./frmr-pools.ts";
 
-const KINDS = Object.keys(RESOURCE_FILTERS) as ShownKind[];
-
-/** The kinds that have a raw context, and the attribute that numbers each. */
-const RAW_IDS: Partial<Record<ShownKind, "res_lqpn" | "res_cqn" | "res_mrn" | "res_srqn">> = {
-  qp: "res_lqpn",
-  cq: "res_cqn",
-  mr: "res_mrn",
-  srq: "res_srqn",
-};
+export const SHOWN_KINDS = Object.keys(RESOURCE_FILTERS) as ShownKind[];
 
 function showSummary(name: string | undefined): Plan {
   return {
     kind: "show",
     async run(session, print) {
-      if (name !== undefined) await findDevice(session, name, KINDS);
+      if (name !== undefined) await findDevice(session, name, SHOWN_KINDS);
       await eachDevice(session, name === undefined ? undefined : { device: name }, async (device) => {
         const { value } = await session.source.resourceSummary(device, session.details > 1);
         print(summaryRow(device, value));
@@ -32,7 +27,7 @@ function showSummary(name: string | undefined): Plan {
   };
 }
 
-function queryFor({ link, id }: Selection, { details }: Session): ResourceQuery {
+export function queryFor({ link, id }: Selection, { details }: Session): ResourceQuery {
   // The resources on port 0 of a switch come without a port.
   return { port: link?.port === 0 ? null : link?.port, id, driverDetails: details > 1 };
 }
@@ -40,15 +35,18 @@ function queryFor({ link, id }: Selection, { details }: Session): ResourceQuery 
 /** A raw row has nothing to filter by, so the ordinary rows choose which to ask for. */
 async function readRaw(
   source: Source,
-  kind: ShownKind,
+  kind: ContextKind,
   device: Device,
   query: ResourceQuery,
   selection: Selection,
 ): Promise<NldevAttributes[]> {
-  if (!selection.hasOtherFilters) return (await source.resources(kind, device, { ...query, raw: true })).value;
+  const needsPort = isManagementQp(kind, query.id) && !query.port;
+  if (!selection.hasOtherFilters && !needsPort) return (await fetchRaw(source, kind, device, query)).value;
   const rows: NldevAttributes[] = [];
   for (const row of selection.apply((await source.resources(kind, device, query)).value)) {
-    rows.push(...(await source.resources(kind, device, { ...query, id: row[RAW_IDS[kind]!], raw: true })).value);
+    const id = row[CONTEXT_IDS[kind]];
+    const port = isManagementQp(kind, id) ? row.port_index : query.port;
+    rows.push(...(await fetchRaw(source, kind, device, { ...query, id, port })).value);
   }
   return rows;
 }
@@ -59,8 +57,11 @@ function showResources(kind: ShownKind, selection: Selection): Plan {
     run: (session, print) =>
       eachDevice(session, selection.link, async (device) => {
         const { source, details, raw } = session, query = queryFor(selection, session);
-        if (raw && kind in RAW_IDS) {
-          for (const row of await readRaw(source, kind, device, query, selection)) print(rawRow(kind, device, row));
+        if (raw && kind in CONTEXT_IDS) {
+          const rows = await readRaw(source, kind as ContextKind, device, query, selection);
+          for (const row of rows) print(rawRow(kind, device, row));
+          // With --write this puts the driver's name in the capture, which --fields needs for a renamed device.
+          if (rows.length > 0) await driverOfDevice(source, device);
           return;
         }
         const resources = selection.apply((await source.resources(kind, device, query)).value);
@@ -73,7 +74,7 @@ function showResources(kind: ShownKind, selection: Selection): Plan {
 export function resourceGrammar(words: Words): Plan {
   if (words.optionalKeyword("show", "list", "set") === "set") return setFrmrPools(words);
   // A single word can also be a device.
-  const kind = words.left > 1 ? words.keyword(...KINDS) : words.accept(...KINDS);
+  const kind = words.left > 1 ? words.keyword(...SHOWN_KINDS) : words.accept(...SHOWN_KINDS);
   if (kind) return showResources(kind, readFilters(words, RESOURCE_FILTERS[kind]));
   const name = words.optionalValue("a device name");
   return name === "help" ? { kind: "help" } : showSummary(name);

@@ -1,7 +1,7 @@
 // The rows of `resource show`.
 import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import type { SocketAddress } from "../../../protocol/schema/values.ts";
-import { toHex } from "../../../base/text/escape.ts";
+import { hexDumpLines } from "../../contexts/hex-dump.ts";
 import { type Field, field, hexField, nameOf, onOffField, type Row } from "../fields.ts";
 import {
   type DeviceName,
@@ -153,16 +153,10 @@ export function resourceRow(
   return resource.driver && (options.details ?? 0) > 1 ? row.concat(driverFields(resource.driver)) : row;
 }
 
-const DUMP_WIDTH = 16;
-
 /** A resource's hardware context: numbers in JSON, and in text a hex dump with offsets. */
 export function rawRow(kind: ShownKind, device: DeviceName, resource: NldevAttributes): Row {
-  const bytes = resource.res_raw ?? new Uint8Array(0), lines = [""];
-  for (let at = 0; at < bytes.length; at += DUMP_WIDTH) {
-    const words = toHex(bytes.subarray(at, at + DUMP_WIDTH)).replace(/(.{8})(?=.)/g, "$1 ");
-    lines.push(`${at.toString(16).padStart(4, "0")}: ${words}`);
-  }
-  return [...place(kind, device, resource), { key: "data", value: [...bytes], text: lines }];
+  const bytes = resource.res_raw ?? new Uint8Array(0);
+  return [...place(kind, device, resource), { key: "data", value: [...bytes], text: ["", ...hexDumpLines(bytes)] }];
 }
 
 export function summaryRow(device: DeviceName, entries: readonly NldevAttributes[]): Row {
