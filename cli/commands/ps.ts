@@ -39,7 +39,8 @@ export async function run(invocation: Invocation): Promise<void> {
   await withSource(invocation, watches ? "start" : "end", async (source) => {
     const wants = await chosenDevices(source, options);
     const schedule = watches ? { interval, count, signal: io.interruption() } : { interval, count: 0 };
-    if (!repeats) return print(await listOwners(source, wants, schedule));
-    for await (const listing of watchOwners(source, wants, schedule)) print(listing);
+    const readsContexts = options.has("connections");
+    if (!repeats) return print(await listOwners(source, wants, schedule, readsContexts));
+    for await (const listing of watchOwners(source, wants, schedule, readsContexts)) print(listing);
   });
 }

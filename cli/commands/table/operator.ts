@@ -14,6 +14,8 @@ const PS: CommandSpec = {
     "One row for each owner on each device: a process, a kernel module, or the context of an owner that is not " +
     "visible from here. With --interval each number has its growth since the owner was first seen, those that grow " +
     "come first, and one that never stops is named as a likely leak.",
+    "The kernel tells the peers of connections made through the RDMA CM. For QPs that a program connects by itself, " +
+    "as NCCL does, --connections reads the peers from the raw contexts of hns and mlx5, which needs CAP_NET_ADMIN.",
   ],
   options: [
     { ...JSON_OUTPUT, help: "Print JSON, one object a listing" },

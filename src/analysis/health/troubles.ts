@@ -10,6 +10,10 @@ export interface Explanation {
   advice: string;
 }
 
+/** Netlink has no peer for a QP that a program connected by itself, so `ps` cannot be promised to show one. */
+const FINDING_PEERS = "The job's log names its peers. `rdmamon ps --connections` shows those connected through the " +
+  "RDMA CM, but others, such as NCCL's, only as root on hns or mlx5.";
+
 /** For the counters that no special case below matches. One counter has several causes, so the advice names them. */
 export const TROUBLES: Readonly<Record<Trouble, Explanation>> = {
   fatal: {
@@ -29,8 +33,8 @@ export const TROUBLES: Readonly<Record<Trouble, Explanation>> = {
   },
   gave_up: {
     summary: "A connection ran out of retries and failed",
-    advice: "The peer died or became unreachable. `rdmamon ps` shows who has QPs in ERR and their peers: run " +
-      "`rdmamon check` there. On RoCE, also compare the MTU and the GID index at both ends.",
+    advice: "The peer died or became unreachable. `rdmamon ps` shows who has QPs in ERR: run `rdmamon check` on " +
+      `their peers. ${FINDING_PEERS} On RoCE, also compare the MTU and the GID index at both ends.`,
   },
   failed_connect: {
     summary: "Connects were rejected",
@@ -44,7 +48,7 @@ export const TROUBLES: Readonly<Record<Trouble, Explanation>> = {
   timeout: {
     summary: "Packets were retransmitted after an ACK timeout",
     advice: "Each timeout stalls its QP. Packets or their ACKs are being dropped, or the peer is down or overloaded: " +
-      "run `rdmamon check` on the peers that `rdmamon ps` shows, and look for drops on the switches.",
+      "run `rdmamon check` on the peers, and look for drops on the switches. " + FINDING_PEERS,
   },
   receiver_not_ready: {
     summary: "Messages arrived before a receive was posted",

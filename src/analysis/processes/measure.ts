@@ -4,8 +4,13 @@ import type { DeviceFilter } from "../counters/select.ts";
 import { sampleSteps, type Schedule } from "../sampling/steps.ts";
 import { Lister, type Listing } from "./listing.ts";
 
-async function* sampleListings(source: Source, wants: DeviceFilter, schedule: Schedule): AsyncGenerator<Listing> {
-  const lister = new Lister();
+async function* sampleListings(
+  source: Source,
+  wants: DeviceFilter,
+  schedule: Schedule,
+  readsContexts: boolean,
+): AsyncGenerator<Listing> {
+  const lister = new Lister(readsContexts);
   for await (const { index } of sampleSteps(source, schedule)) {
     const devices = await source.devices();
     const listing = await lister.list(source, devices.filter((device) => wants(device.name, device.index)));
@@ -16,18 +21,28 @@ async function* sampleListings(source: Source, wants: DeviceFilter, schedule: Sc
 }
 
 /** The owners at the end of the schedule, with their growth since its start. */
-export async function listOwners(source: Source, wants: DeviceFilter, schedule: Schedule): Promise<Listing> {
+export async function listOwners(
+  source: Source,
+  wants: DeviceFilter,
+  schedule: Schedule,
+  readsContexts: boolean,
+): Promise<Listing> {
   let latest: Listing | undefined;
-  for await (const listing of sampleListings(source, wants, schedule)) latest = listing;
+  for await (const listing of sampleListings(source, wants, schedule, readsContexts)) latest = listing;
   if (latest!.failure) throw latest!.failure;
   return latest!;
 }
 
 /** A listing at each step. The first has no growth, and is given only if no other follows. */
-export async function* watchOwners(source: Source, wants: DeviceFilter, schedule: Schedule): AsyncGenerator<Listing> {
+export async function* watchOwners(
+  source: Source,
+  wants: DeviceFilter,
+  schedule: Schedule,
+  readsContexts: boolean,
+): AsyncGenerator<Listing> {
   let latest: Listing | undefined;
   let given = 0;
-  for await (const listing of sampleListings(source, wants, { ...schedule, count: Infinity })) {
+  for await (const listing of sampleListings(source, wants, { ...schedule, count: Infinity }, readsContexts)) {
     const isFirst = latest === undefined;
     latest = listing;
     if (isFirst || (listing.failure && given === 0)) continue;

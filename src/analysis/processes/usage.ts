@@ -3,12 +3,15 @@ import type { SocketAddress } from "../../protocol/schema/values.ts";
 import type { ProcessInfo } from "../../sources/source.ts";
 import { OWNED_KINDS, type OwnedKind, type Owner, ownerFinder, type ResourceRows } from "./owners.ts";
 
-/** An RDMA CM identifier. A QP that was connected without the CM has none, and the kernel does not tell its peer. */
+/** An RDMA CM identifier, or a QP that was connected without the CM and whose peer its raw context gave. */
 export interface Connection {
   state: string;
   local?: SocketAddress;
   peer?: SocketAddress;
   qp?: number;
+  /** Only from a context, where `state` is the QP's and `peer` has no port. On InfiniBand there may be only a LID. */
+  remote_qp?: number;
+  peer_lid?: number;
 }
 
 export const COUNT_OF = {

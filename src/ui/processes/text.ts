@@ -3,6 +3,7 @@ import { formatTable } from "../../base/text/table.ts";
 import { bytesCell, countCell, describeLeak, formatAddress, ownerCell, peersCell, statesCell } from "./cells.ts";
 import type { ListedUsage } from "../../analysis/processes/listing.ts";
 import { describeOwner } from "../../analysis/processes/owners.ts";
+import type { Connection } from "../../analysis/processes/usage.ts";
 import { describeWorkload } from "../../analysis/processes/workload.ts";
 
 type Column = readonly [heading: string, align: "l" | "r", cell: (usage: ListedUsage) => string];
@@ -48,12 +49,21 @@ export function formatOwners(owners: readonly ListedUsage[], explainsHidden: boo
   return table + (notes && `\n${notes}`);
 }
 
+/** A peer from a raw context has a QP where one from the RDMA CM has a port. */
+function peerCell({ peer, peer_lid, remote_qp }: Connection): string {
+  if (remote_qp === undefined) return formatAddress(peer) || "-";
+  return `${peer && "address" in peer ? peer.address : `LID ${peer_lid}`} QP ${remote_qp}`;
+}
+
 /** A table with a row for each connection and listener. */
 export function formatConnections(owners: readonly ListedUsage[]): string {
   const rows = owners.flatMap((usage) =>
-    (usage.connections ?? []).map(({ state, local, peer, qp }) => [
+    (usage.connections ?? []).map((connection) => [
       ...OWNER_COLUMNS.map(([, , cell]) => cell(usage)),
-      ...[state, formatAddress(local) || "-", formatAddress(peer) || "-", String(qp ?? "-")],
+      connection.state,
+      formatAddress(connection.local) || "-",
+      peerCell(connection),
+      String(connection.qp ?? "-"),
     ])
   );
   const headings = [...OWNER_COLUMNS.map(([heading]) => heading), "STATE", "LOCAL", "PEER", "QP"];
