@@ -1,10 +1,10 @@
-import { attempt } from "../../../analysis/counters/device.ts";
 import { describeOwner } from "../../../analysis/processes/owners.ts";
 import { describeWorkload } from "../../../analysis/processes/workload.ts";
 import type { Source } from "../../../sources/source.ts";
 import { printable } from "../../../base/text/escape.ts";
 import type { Facts } from "../model/history.ts";
 import type { TableModel } from "../worker/table-model.ts";
+import { type ContextDetail, contextDetail } from "./context.ts";
 import { type Kind, KINDS } from "./kinds.ts";
 import type { Dump, Resource } from "./reader.ts";
 import { cellsOf, resourceTable } from "./table.ts";
@@ -18,7 +18,7 @@ export interface ResourceDetail {
   fields: Facts;
   /** Keys can repeat. */
   driver: Facts;
-  raw?: Uint8Array;
+  context?: ContextDetail;
 }
 
 /** The resources at one moment of a capture. */
@@ -50,11 +50,8 @@ export class Moment {
   async detail(kind: Kind, index: number): Promise<ResourceDetail | undefined> {
     const resource = this.#dumps[kind].resources[index];
     if (!resource) return undefined;
-    const { device, attributes, owner } = resource, { title, source, id: idKey } = KINDS[kind];
+    const { device, attributes, owner } = resource, { title, id: idKey } = KINDS[kind];
     const id = idKey && attributes[idKey] as number | undefined;
-    const context = id === undefined
-      ? undefined
-      : await attempt([], () => this.#source.resources(source, device, { id, raw: true }));
     const facts = cellsOf(resource).flatMap(({ key, value, shown }): [string, string][] =>
       value === undefined || key === "data" ? [] : [[printable(key), printable(shown ?? String(value))]]
     );
@@ -69,7 +66,7 @@ export class Moment {
         ["workload", printable(describeWorkload(owner.workload))],
       ],
       driver: facts.filter(([key]) => key.startsWith("drv_")).map(([key, value]) => [key.slice("drv_".length), value]),
-      raw: attributes.res_raw ?? context?.value[0]?.res_raw,
+      context: await contextDetail(this.#source, resource),
     };
   }
 }

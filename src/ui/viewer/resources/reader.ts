@@ -1,5 +1,6 @@
 // The resources that a capture shows at one moment.
 import { attempt } from "../../../analysis/counters/device.ts";
+import { driverOfDevice } from "../../../analysis/contexts/driver.ts";
 import { RdmamonError } from "../../../base/errors.ts";
 import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import { type Owner, ownerFinder } from "../../../analysis/processes/owners.ts";
@@ -14,6 +15,8 @@ export interface Resource {
   attributes: NldevAttributes;
   owner: Owner;
   processes: ReadonlyMap<number, ProcessInfo>;
+  /** Chooses the layout of a raw context. */
+  driver: string | undefined;
 }
 
 export interface Dump {
@@ -79,9 +82,10 @@ export async function readDumps(source: Source, singleGets: SingleGet[]): Promis
     const rows = {} as Record<Kind, NldevAttributes[]>;
     for (const kind of kinds) rows[kind] = await readKind(source, kind, device, singleGets, dumps[kind]);
     const processes = await readProcesses(source, rows), ownerOf = ownerFinder(rows, processes);
+    const driver = await driverOfDevice(source, device);
     for (const kind of kinds) {
       for (const attributes of rows[kind]) {
-        dumps[kind].resources.push({ kind, device, attributes, owner: ownerOf(attributes), processes });
+        dumps[kind].resources.push({ kind, device, attributes, owner: ownerOf(attributes), processes, driver });
       }
     }
   }

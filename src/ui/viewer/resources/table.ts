@@ -10,12 +10,21 @@ import { plural } from "../../../base/text/plural.ts";
 import { formatBytes, formatCount } from "../../../base/units.ts";
 import type { Tone } from "../table.ts";
 import { type Cell, TableModel } from "../worker/table-model.ts";
+import { meaningOfRow } from "./context.ts";
 import { type Kind, KINDS } from "./kinds.ts";
 import type { Resource } from "./reader.ts";
 
-function fieldsOf({ kind, device, attributes, processes }: Resource): Field[] {
-  const { source, raw } = KINDS[kind], bytes = attributes.res_raw ?? new Uint8Array(0);
-  if (raw) return [...onDevice(device), { key: "bytes", value: bytes.length }, { key: "data", value: toHex(bytes) }];
+function rawFields(resource: Resource): Field[] {
+  const bytes = resource.attributes.res_raw ?? new Uint8Array(0);
+  const { number, state, remote_qpn, remote_address } = meaningOfRow(resource);
+  const cells = { number, state, remote_qpn, remote_address, bytes: bytes.length, data: toHex(bytes) };
+  return [...onDevice(resource.device), ...Object.entries(cells).map(([key, value]) => ({ key, value }))];
+}
+
+function fieldsOf(resource: Resource): Field[] {
+  const { kind, device, attributes, processes } = resource;
+  const { source, raw } = KINDS[kind];
+  if (raw) return rawFields(resource);
   if (source === "qp_counters") return qpCountersRow(device, attributes, processes);
   if (source === "mr_counters") return mrCountersRow(device, attributes);
   return resourceRow(source, device, attributes, { processes, details: 2 });

@@ -9,10 +9,10 @@ import { whenReplayed } from "../page/when-replayed.ts";
 import type { Row, Sort, TableState } from "../table.ts";
 import { button, emptyState, facts, fill, filterBox, h } from "../widgets/dom.ts";
 import { Grid } from "../widgets/grid.ts";
-import { HexPane } from "../widgets/hex-pane.ts";
 import { splitter } from "../widgets/splitter.ts";
 import { type Kind, KINDS } from "../resources/kinds.ts";
 import type { DumpSummary } from "../resources/moment.ts";
+import { ContextPanes } from "./context-panes.ts";
 import { MomentPicker } from "./moment-picker.ts";
 
 export class ResourcesView implements View {
@@ -26,7 +26,7 @@ export class ResourcesView implements View {
   readonly #count = h("span", { class: "count", role: "status" });
   readonly #nothing = h("div", { class: "overlay" });
   readonly #detail = h("div", { class: "detail", hidden: true });
-  readonly #raw = new HexPane("Raw context");
+  readonly #context = new ContextPanes();
   readonly #grid: Grid;
   #picker: MomentPicker | undefined;
   #dumps: Record<Kind, DumpSummary> | undefined;
@@ -166,7 +166,7 @@ export class ResourcesView implements View {
     const pane = (title: string, contents: HTMLElement): HTMLElement =>
       h(
         "section",
-        { class: "pane", tabindex: contents !== this.#raw.element && 0, "aria-label": title },
+        { class: "pane", tabindex: 0, "aria-label": title },
         h("h2", {}, title),
         contents,
       );
@@ -182,12 +182,13 @@ export class ResourcesView implements View {
         { class: "panes" },
         pane("Attributes", facts(detail.fields)),
         detail.driver.length > 0 && pane("Driver details", facts(detail.driver)),
-        detail.raw && pane(`Raw context, ${detail.raw.length} bytes`, this.#raw.element),
+        ...detail.context ? this.#context.panes(detail.context) : [],
       ),
     );
     const wasHidden = this.#detail.hidden;
     this.#detail.hidden = false;
+    this.#detail.classList.toggle("with-fields", Boolean(detail.context?.tree.length));
     if (wasHidden) this.#grid.revealSelected();
-    if (detail.raw) this.#raw.show(detail.raw);
+    if (detail.context) this.#context.show(detail.context);
   }
 }
