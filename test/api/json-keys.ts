@@ -46,6 +46,8 @@ const RUNS = [
   // Only this agent announces PortXmitWait and QP1Dropped.
   ["perf", "--interval", "1", "--from", fixturePath("mad/made-up-capabilities.pcap")],
   ...fromEach(WIRE, "perf", "--interval", "1"),
+  ["context", "qp", fixturePath("pasted-context.txt")],
+  ["context", "qp", "--diff", fixturePath("pasted-twice.txt")],
   ["info", "--sysfs", SYSFS],
   ["counters", "--all", "--sysfs", SYSFS],
 ];
