@@ -3,6 +3,7 @@ import { Exporter, type Scrape } from "../../src/ui/prometheus/exporter.ts";
 import { printable } from "../../src/base/text/escape.ts";
 import { parseDuration } from "../../src/base/time.ts";
 import { type Invocation, usageError } from "../command.ts";
+import { readHealthSettings } from "../health-settings.ts";
 import { type Io, remark } from "../io.ts";
 import { withSource } from "../source.ts";
 
@@ -33,7 +34,7 @@ async function serve(io: Io, exporter: Exporter, listen: string | undefined, tim
   }
 }
 
-export function run(invocation: Invocation): Promise<void> {
+export async function run(invocation: Invocation): Promise<void> {
   const { io, options, args, rest = [] } = invocation;
   const once = options.has("once");
   if (args.length + rest.length > 0) throw usageError("`export` takes only options; choose devices with --device.");
@@ -42,11 +43,19 @@ export function run(invocation: Invocation): Promise<void> {
   if (timeout === 0 || timeout > MAX_TIMEOUT_SECONDS) {
     throw usageError("--timeout must be more than zero, and at most 1h.");
   }
+  const forCheck = ["thresholds", "expect-ports", "expect-rate"].find((name) => options.has(name));
+  if (forCheck && options.has("no-check")) {
+    throw usageError(`--${forCheck} is for the findings, which --no-check leaves out.`);
+  }
+  if (options.value("thresholds") === "-" && options.values("from").includes("-")) {
+    throw usageError("--thresholds and --from cannot both be standard input. Name a file for one.");
+  }
   const settings = {
+    check: options.has("no-check") ? undefined : await readHealthSettings(invocation),
     nodeExporterNames: options.has("node-exporter-names"),
     processes: options.integer("processes", 1, MAX_PROCESSES) ?? 0,
   };
-  return withSource(invocation, "end", async (source) => {
+  await withSource(invocation, "end", async (source) => {
     const selection = await selectDevices(source, options.list("device"), options.list("exclude"));
     const exporter = new Exporter(source, { ...settings, ...selection });
     if (!once) {

@@ -159,6 +159,8 @@ tests:
     input_series:
       - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="out_of_sequence",group="driver",category="loss"}
         values: 0+600x25
+      - series: rdmamon_port_receive_packets_total{instance="n1",device="mlx5_0",port="1"}
+        values: 0+480000000x25
     alert_rule_test:
       - alertname: RdmaPacketLoss
         eval_time: 20m
@@ -181,6 +183,8 @@ tests:
     input_series:
       - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="roce_adp_retrans",group="driver",category="timeout"}
         values: 0+120x25
+      - series: rdmamon_port_transmit_packets_total{instance="n1",device="mlx5_0",port="1"}
+        values: 0+480000000x25
     alert_rule_test:
       - alertname: RdmaTimeouts
         eval_time: 20m
@@ -199,7 +203,7 @@ tests:
               device: mlx5_0,
               port: "1",
               counter: req_transport_retries_exceeded,
-              severity: warning,
+              severity: critical,
             }
             exp_annotations:
               summary: A QP of mlx5_0/1 on n1 ran out of retries
@@ -222,7 +226,7 @@ tests:
       - alertname: RdmaCounterSaturated
         eval_time: 20m
         exp_alerts:
-          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: link_downed, severity: info }
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: link_downed, severity: warning }
             exp_annotations:
               summary: link_downed of mlx5_0/1 on n1 has stopped and hides new events; reset it
 
@@ -261,6 +265,151 @@ tests:
         values: 0x25
     alert_rule_test:
       - alertname: RdmaResourcesNearLimit
+        eval_time: 20m
+
+  - name: RdmaAdapterFailed fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="unrecoverable_err",group="driver",category="fatal"}
+        values: 0x9 1x15
+    alert_rule_test:
+      - alertname: RdmaAdapterFailed
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: unrecoverable_err, severity: critical }
+            exp_annotations:
+              summary: mlx5_0 on n1 counts unrecoverable_err; see dmesg
+
+  - name: RdmaAdapterFailed stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="unrecoverable_err",group="driver",category="fatal"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaAdapterFailed
+        eval_time: 20m
+
+  - name: RdmaFrameErrors fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="rx_crc_errors",category="link_error"}
+        values: 0+900x25
+    alert_rule_test:
+      - alertname: RdmaFrameErrors
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {
+              instance: n1,
+              device: mlx5_0,
+              port: "1",
+              adapter: eth0,
+              counter: rx_crc_errors,
+              severity: warning,
+            }
+            exp_annotations:
+              summary: eth0 under mlx5_0/1 on n1 receives over 10 bad frames a second; check its cable
+
+  - name: RdmaFrameErrors stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="rx_crc_errors",category="link_error"}
+        values: 0+300x25
+    alert_rule_test:
+      - alertname: RdmaFrameErrors
+        eval_time: 20m
+
+  - name: RdmaReceiverNotReady fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="out_of_buffer",group="driver",category="receiver_not_ready"}
+        values: 0+120x25
+    alert_rule_test:
+      - alertname: RdmaReceiverNotReady
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: out_of_buffer, severity: warning }
+            exp_annotations:
+              summary: On mlx5_0/1 on n1, messages arrive before a receive is posted (out_of_buffer)
+
+  - name: RdmaReceiverNotReady stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="out_of_buffer",group="driver",category="receiver_not_ready"}
+        values: 0+30x25
+    alert_rule_test:
+      - alertname: RdmaReceiverNotReady
+        eval_time: 20m
+
+  - name: RdmaConnectsFailing fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="cm_rx_msgs/rej",group="cm",category="failed_connect"}
+        values: 0x9 1x15
+    alert_rule_test:
+      - alertname: RdmaConnectsFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", counter: cm_rx_msgs/rej, severity: warning }
+            exp_annotations:
+              summary: Connects on mlx5_0/1 on n1 were rejected or went unanswered
+
+  - name: RdmaConnectsFailing stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_stat_total{instance="n1",device="mlx5_0",port="1",counter="cm_rx_msgs/rej",group="cm",category="failed_connect"}
+        values: 4x25
+    alert_rule_test:
+      - alertname: RdmaConnectsFailing
+        eval_time: 20m
+
+  - name: RdmaResourcesAtLimit fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_resources{instance="n1",device="mlx5_0",resource="qp"}
+        values: 96x25
+      - series: rdmamon_resource_limit{instance="n1",device="mlx5_0",resource="qp"}
+        values: 100x25
+    alert_rule_test:
+      - alertname: RdmaResourcesAtLimit
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, resource: qp, severity: critical }
+            exp_annotations:
+              summary: mlx5_0 on n1 has almost no qp left; see rdmamon ps
+
+  - name: RdmaResourcesAtLimit stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_resources{instance="n1",device="mlx5_0",resource="qp"}
+        values: 90x25
+      - series: rdmamon_resource_limit{instance="n1",device="mlx5_0",resource="qp"}
+        values: 100x25
+    alert_rule_test:
+      - alertname: RdmaResourcesAtLimit
+        eval_time: 20m
+
+  - name: RdmaFinding fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_check_findings{instance="n1",device="mlx5_0",port="1",severity="warning",kind="port_slow"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaFinding
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", kind: port_slow, severity: warning }
+            exp_annotations:
+              summary: rdmamon check finds port_slow on n1; run it there for the evidence
+
+  - name: RdmaFinding stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_check_findings{instance="n1",device="mlx5_0",port="1",severity="note",kind="congestion"}
+        values: 1x25
+      - series: rdmamon_check_findings{instance="n1",device="mlx5_0",port="1",severity="critical",kind="flap"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaFinding
         eval_time: 20m
 
   - name: RdmaDeviceUnreadable fires

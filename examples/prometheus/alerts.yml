@@ -1,8 +1,37 @@
-# The thresholds for flaps, link errors, time-outs and discards follow NVIDIA's NVSentinel.
+# The thresholds are those of `rdmamon check --print-thresholds`. Congestion control at work raises no alert.
 # Test changes with: promtool test rules alerts.test.yml
 groups:
   - name: rdmamon
     rules:
+      - record: rdmamon:lost:rate5m
+        expr: max by (instance, device, port, counter, category) (rate(rdmamon_stat_total{category=~"loss|timeout"}[5m]))
+
+      # Three counters count every packet of a burst, and so need a hundred times as many.
+      - record: rdmamon:lost:weighted_rate5m
+        expr: |
+          rdmamon:lost:rate5m{counter=~"port_xmit_discards|retrans_pkts|RetransSegs"} / 100
+          or rdmamon:lost:rate5m * 1
+
+      - record: rdmamon:packets_sent:rate5m
+        expr: max by (instance, device, port) (rate(rdmamon_port_transmit_packets_total[5m])) > 0
+
+      - record: rdmamon:packets_received:rate5m
+        expr: max by (instance, device, port) (rate(rdmamon_port_receive_packets_total[5m])) > 0
+
+      # A share of the packets sent, or of those received for the counters of the receiving side.
+      - record: rdmamon:lost:share5m
+        expr: |
+          rdmamon:lost:rate5m{counter=~"(vport_)?(out_of_sequence|duplicate_request)|out_of_seq_request|oos_drop_count|dup_.*|rq_num_.*|resp(onder)?_.*|rx_.*|port_rcv_.*|ip.InDiscards|Rcvd .*"}
+            / on (instance, device, port) group_left () rdmamon:packets_received:rate5m
+          or rdmamon:lost:rate5m / on (instance, device, port) group_left () rdmamon:packets_sent:rate5m
+          or rdmamon:lost:rate5m / on (instance, device, port) group_left () rdmamon:packets_received:rate5m
+
+      - alert: RdmaAdapterFailed
+        expr: max by (instance, device, port, counter) (increase(rdmamon_stat_total{category="fatal"}[15m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} counts {{ $labels.counter }}; see dmesg"
+
       # Only a port that has been up, so that unused ones stay quiet.
       - alert: RdmaPortDown
         expr: rdmamon_port_up == 0 and max_over_time(rdmamon_port_up[1d]) == 1
@@ -36,30 +65,58 @@ groups:
           summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} retrains over 5 times a minute"
 
       - alert: RdmaReceiveErrors
-        expr: max by (instance, device, port, counter) (rate(rdmamon_stat_total{counter=~"port_rcv_errors|rx_roce_errors",category!="superseded"}[5m])) > 10
+        expr: max by (instance, device, port, counter) (rate(rdmamon_stat_total{category="link_error",counter!~"symbol_error|link_error_recovery|local_link_integrity_errors|excessive_buffer_overrun_errors"}[5m])) > 10
         for: 5m
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} receives over 10 bad packets a second"
 
+      - alert: RdmaFrameErrors
+        expr: max by (instance, device, port, adapter, counter) (rate(rdmamon_netdev_stat_total{counter=~"rx_crc_errors|rx_symbol_errors"}[5m])) > 10
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.adapter }} under {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} receives over 10 bad frames a second; check its cable"
+
+      # Over 0.05% of the packets and 5 a minute; or over 1 a second where the packets are not known.
       - alert: RdmaPacketLoss
-        expr: max by (instance, device, port, counter) (rate(rdmamon_stat_total{category="loss"}[5m])) > 100
+        expr: |
+          max by (instance, device, port, counter) (
+            rdmamon:lost:weighted_rate5m{category="loss"} >= 5 / 60 and rdmamon:lost:share5m > 0.0005
+            or rdmamon:lost:weighted_rate5m{category="loss"} > 1 unless rdmamon:lost:share5m
+          )
         for: 5m
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} loses packets ({{ $labels.counter }})"
 
-      # The two that are left out also rise on a healthy, busy fabric.
       - alert: RdmaTimeouts
-        expr: max by (instance, device, port, counter) (rate(rdmamon_stat_total{category="timeout",counter!="roce_adp_retrans",counter!="retrans_pkts"}[5m])) > 1
+        expr: |
+          max by (instance, device, port, counter) (
+            rdmamon:lost:weighted_rate5m{category="timeout"} >= 5 / 60 and rdmamon:lost:share5m > 0.0005
+            or rdmamon:lost:weighted_rate5m{category="timeout"} > 1 unless rdmamon:lost:share5m
+          )
         for: 5m
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} retransmits after time-outs ({{ $labels.counter }})"
 
+      - alert: RdmaReceiverNotReady
+        expr: max by (instance, device, port, counter) (rate(rdmamon_stat_total{category="receiver_not_ready"}[5m])) > 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "On {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }}, messages arrive before a receive is posted ({{ $labels.counter }})"
+
+      - alert: RdmaConnectsFailing
+        expr: max by (instance, device, port, counter) (increase(rdmamon_stat_total{category="failed_connect"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "Connects on {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} were rejected or went unanswered"
+
       - alert: RdmaQpGaveUp
         expr: max by (instance, device, port, counter) (increase(rdmamon_stat_total{category="gave_up"}[15m])) > 0
-        labels: { severity: warning }
+        labels: { severity: critical }
         annotations:
           summary: "A QP of {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} ran out of retries"
 
@@ -67,16 +124,29 @@ groups:
       - alert: RdmaCounterSaturated
         expr: rdmamon_counter_saturated{counter!="port_xmit_wait"} == 1 unless on (instance, device, port, counter) rdmamon_stat_total
         for: 10m
-        labels: { severity: info }
+        labels: { severity: warning }
         annotations:
           summary: "{{ $labels.counter }} of {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} has stopped and hides new events; reset it"
 
       - alert: RdmaResourcesNearLimit
-        expr: rdmamon_resources / (rdmamon_resource_limit > 0) > 0.9
+        expr: rdmamon_resources / (rdmamon_resource_limit > 0) > 0.8
         for: 5m
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.device }} on {{ $labels.instance }} is running out of {{ $labels.resource }}; see rdmamon ps"
+
+      - alert: RdmaResourcesAtLimit
+        expr: rdmamon_resources / (rdmamon_resource_limit > 0) > 0.95
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} has almost no {{ $labels.resource }} left; see rdmamon ps"
+
+      # What only `check` sees, such as a narrow PCIe link or a missing GID. It brings its own severity.
+      - alert: RdmaFinding
+        expr: max by (instance, device, port, kind, severity) (max_over_time(rdmamon_check_findings{severity=~"warning|critical",kind!~"fatal|flap|link_error|gave_up|failed_connect|loss|timeout|receiver_not_ready|saturated|device_limit|port_down"}[15m]))
+        annotations:
+          summary: "rdmamon check finds {{ $labels.kind }} on {{ $labels.instance }}; run it there for the evidence"
 
       - alert: RdmaDeviceUnreadable
         expr: rdmamon_scrape_errors > 0

@@ -61,7 +61,7 @@ const EXPORT: CommandSpec = {
   usage: ["export [--listen ADDRESS] [--device NAMES] [--exclude NAMES]", "export --once"],
   description: [
     "Serves /metrics until it is stopped. It needs no privilege. A device that fails or hangs costs only its own " +
-    "series, and shows in rdmamon_scrape_errors.",
+    "series, and shows in rdmamon_scrape_errors. The findings of `check` are in rdmamon_check_findings, renewed once a minute.",
   ],
   options: [
     {
@@ -75,6 +75,10 @@ const EXPORT: CommandSpec = {
     EXCLUDE,
     { name: "processes", value: "N", help: "Add series for the N largest owners of resources on each device" },
     { name: "timeout", value: "SECONDS", help: "How long a scrape waits for a device (default: 5)" },
+    { name: "no-check", help: "Leave out the findings of `check`, and read nothing for them" },
+    { name: "thresholds", value: "FILE", help: "For the findings: override thresholds, as with `check`" },
+    { name: "expect-ports", value: "N|NAMES", help: "For the findings: how many ports should be active, or which" },
+    { name: "expect-rate", value: "GBPS", help: "For the findings: the least speed of those ports, in Gb/s" },
     SYSFS,
     ...SOURCE_OPTIONS,
   ],

@@ -5,7 +5,7 @@ import { HealthCheck } from "./check.ts";
 import type { HealthReport } from "./report.ts";
 import type { HealthSettings } from "./rule.ts";
 
-const WINDOW_MS = 60_000;
+export const WINDOW_MS = 60_000;
 
 /** Judges one window after another, so that a finding ends with its fault and costly facts are read once a window. */
 export class HealthMonitor {

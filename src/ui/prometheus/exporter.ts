@@ -4,6 +4,7 @@ import { PortWatch } from "../../analysis/counters/port-watch.ts";
 import type { DeviceSelection } from "../../analysis/counters/select.ts";
 import type { TrackedPort } from "../../analysis/counters/tracker.ts";
 import type { DeviceSample, Sample } from "../../analysis/counters/types.ts";
+import type { HealthSettings } from "../../analysis/health/rule.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { readUsage } from "../../analysis/processes/read.ts";
@@ -11,6 +12,7 @@ import type { Usage } from "../../analysis/processes/usage.ts";
 import { ENUMS } from "../../protocol/schema/nldev.ts";
 import type { Source } from "../../sources/source.ts";
 import { Exposition, labels } from "./exposition.ts";
+import { FindingSeries } from "./findings.ts";
 import { METRICS } from "./metrics.ts";
 import { addNodeExporterNames } from "./node-exporter.ts";
 import { addDevice } from "./ports.ts";
@@ -20,6 +22,8 @@ export interface ExporterOptions extends DeviceSelection {
   nodeExporterNames: boolean;
   /** How many owners of each device get series of their own. */
   processes: number;
+  /** With these, it gives the findings of `check` too. */
+  check?: Partial<HealthSettings>;
 }
 
 export interface Scrape {
@@ -52,6 +56,23 @@ function problemsOf({ errors, files }: DeviceSample, ports: readonly TrackedPort
   return problems;
 }
 
+function refutesPrevious({ counters }: TrackedPort): boolean {
+  return counters.some(({ revised }) => revised !== undefined);
+}
+
+/** The result of `work`, or undefined after `seconds`. The work itself goes on. */
+async function orTimeout<Result>(work: Promise<Result>, seconds: number): Promise<Result | undefined> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const timeout = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), Math.max(0, seconds) * 1000);
+  });
+  try {
+    return await Promise.race([work, timeout]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 /** Turns a source into Prometheus's text. However often it is asked, it reads each device once at a time. */
 export class Exporter {
   readonly #source: Source;
@@ -62,11 +83,13 @@ export class Exporter {
   /** Why events could not be read, until a scrape has reported it. */
   readonly #eventProblems: string[] = [];
   readonly #ports: PortWatch = new PortWatch();
+  readonly #findings: FindingSeries | undefined;
   #current: Promise<Scrape> | undefined;
 
   constructor(source: Source, options: ExporterOptions) {
     this.#source = source;
     this.#options = options;
+    this.#findings = options.check && new FindingSeries(source, options.check, options.processes > 0);
   }
 
   /** Starts counting events. Where the kernel has none, their series stay absent rather than zero. */
@@ -100,37 +123,29 @@ export class Exporter {
     return { ...device, summary: summary?.lacks === "rows" ? undefined : summary?.value, owners: usage?.owners };
   }
 
-  #readInTime(name: string, read: () => Promise<DeviceSample>, deadline: Promise<void>): Promise<DeviceSample> {
-    const late = unreadDevice({ name }, "It does not answer in time.");
-    if (this.#busy.has(name)) return Promise.resolve(late);
+  async #readInTime(name: string, read: () => Promise<DeviceSample>, deadline: number): Promise<DeviceSample> {
+    const late = (): DeviceSample => unreadDevice({ name }, "It does not answer in time.");
+    if (this.#busy.has(name)) return late();
     this.#busy.add(name);
     const reading = read().then((device) => this.#withResources(device)).finally(() => this.#busy.delete(name));
-    return Promise.race([reading, deadline.then(() => late)]);
+    return await orTimeout(reading, (deadline - performance.now()) / 1000) ?? late();
   }
 
   async #readDevices(seconds: number): Promise<Sample> {
     const { wants, nodeExporterNames: withLifespan } = this.#options;
-    const timers: ReturnType<typeof setTimeout>[] = [];
-    const after = (delay: number): Promise<void> =>
-      new Promise((resolve) => timers.push(setTimeout(resolve, delay * 1000)));
-    const deadline = after(seconds);
+    const deadline = performance.now() + seconds * 1000;
     const guard: SampleOptions["guard"] = (name, read) => this.#readInTime(name, read, deadline);
-    try {
-      const sample = await Promise.race([
-        samplePorts(this.#source, { wants, guard, withLifespan }),
-        after(seconds + LISTING_SECONDS),
-      ]);
-      if (!sample) throw new RdmamonError("timeout", "The kernel does not list its RDMA devices in time. See `dmesg`.");
-      return sample;
-    } finally {
-      for (const timer of timers) clearTimeout(timer);
-    }
+    const sample = await orTimeout(
+      samplePorts(this.#source, { wants, guard, withLifespan }),
+      seconds + LISTING_SECONDS,
+    );
+    if (!sample) throw new RdmamonError("timeout", "The kernel does not list its RDMA devices in time. See `dmesg`.");
+    return sample;
   }
 
   /** Returns a sentence on each device that has a problem. */
-  #addDevices(out: Exposition, sample: Sample): string[] {
+  #addDevices(out: Exposition, sample: Sample, present: readonly TrackedPort[]): string[] {
     const problems: string[] = [];
-    const present = this.#ports.update(sample).ports.filter((port) => port.present);
     const portsByDevice = Map.groupBy(present, ({ device }) => device);
     for (const device of sample.devices as DeviceWithResources[]) {
       const ports = portsByDevice.get(device.name) ?? [];
@@ -157,7 +172,12 @@ export class Exporter {
     const problems: string[] = [];
     let failure: Error | undefined;
     try {
-      problems.push(...this.#addDevices(out, await this.#readDevices(seconds)));
+      const sample = await this.#readDevices(seconds);
+      const ports = this.#ports.update(sample).ports.filter(({ present }) => present);
+      problems.push(...this.#addDevices(out, sample, ports));
+      const firstFindings = this.#findings?.offer(sample, ports.some(refutesPrevious));
+      if (firstFindings) await orTimeout(firstFindings, seconds - (performance.now() - started) / 1000);
+      problems.push(...this.#findings?.addTo(out) ?? []);
     } catch (error) {
       failure = error as Error;
     }

@@ -1,8 +1,11 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import * as assert from "uvu/assert";
+import { serveMetrics } from "../../../cli/commands/export-server.ts";
+import { Exporter } from "../../../src/ui/prometheus/exporter.ts";
 import { fixturePath } from "../../support/fixtures.ts";
 import { withExporter } from "../../support/metrics.ts";
+import { ethernetHost } from "../../support/ethernet-host.ts";
 import { ACTIVE_PORT, inFolder, withSysfsTree } from "../../support/sysfs-tree.ts";
 import { cli, hostSuite, output, run, start, waitFor } from "../support/mod.ts";
 
@@ -83,6 +86,30 @@ async function withPrometheus(folder, urls, use) {
   }
 }
 
+/** Runs `use` with the URL of an exporter for a made-up RoCE adapter, on which every counter grows at each scrape. */
+async function withEthernetExporter(use) {
+  const source = ethernetHost(Infinity);
+  const exporter = new Exporter(source, {
+    wants: () => true,
+    unmatched: () => [],
+    processes: 0,
+    check: { expectPorts: 2 },
+  });
+  const address = `127.0.0.1:${freePort()}`;
+  const stop = new AbortController();
+  const io = { interruption: () => stop.signal, stderr: { write() {} } };
+  const serving = serveMetrics(io, address, async () => {
+    await source.advance(1);
+    return (await exporter.scrape(60)).text;
+  });
+  try {
+    await use(`http://${address}`);
+  } finally {
+    stop.abort();
+    await serving;
+  }
+}
+
 test("Prometheus scrapes the exporter, every query of the dashboard has data, and a flap raises its alert", () => {
   const { panels } = JSON.parse(readFileSync(`${EXAMPLES}grafana-dashboard.json`, "utf8"));
   const queries = panels.flatMap(({ targets }) => targets)
@@ -96,12 +123,16 @@ test("Prometheus scrapes the exporter, every query of the dashboard has data, an
           return (await query(text)).length > 0;
         });
       }
-      assert.equal((await query("up")).map(({ value }) => value[1]), ["1", "1"]);
-      assert.is((await query("rdmamon_port_rate_bytes_per_second"))[0].metric.device, 'odd "name"');
+      assert.equal((await query("up")).map(({ value }) => value[1]), ["1", "1", "1"]);
+      assert.is((await query('rdmamon_port_rate_bytes_per_second{device!="mlx5_0"}'))[0].metric.device, 'odd "name"');
     };
     return withExporter(
       ["--sysfs", root],
-      (live) => withExporter(["--from", TIMELINE], (replay) => withPrometheus(root, [live.url, replay.url], check)),
+      (live) =>
+        withExporter(
+          ["--from", TIMELINE],
+          (replay) => withEthernetExporter((url) => withPrometheus(root, [live.url, replay.url, url], check)),
+        ),
     );
   });
 });
