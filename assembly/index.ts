@@ -2,3 +2,4 @@ export * from "./decoder";
 export * from "./counters/arithmetic";
 export * from "./mad/abi";
 export * from "./layout/abi";
+export * from "./packet/abi";

@@ -3,6 +3,11 @@ import { LAST_SECOND } from "../output/time";
 /** The packet that is being dissected. */
 export namespace packet {
   export let frame: u64 = 0;
+  /** Its bytes, from the link's header on. */
+  export let start: usize = 0;
+  export let size: usize = 0;
+  /** Its interface in a pcapng section. */
+  export let interfaceId: u32 = 0;
   export let hasTime = false;
   export let seconds: u64 = 0;
   export let nanoseconds: u32 = 0;

@@ -91,6 +91,7 @@ function readTimedPacket(body: usize, size: usize, isObsolete: bool): i32 {
   const captured = <usize>ordered32(body + 12, bigEndian);
   if (captured > size - 20) return Status.BadPacketLength;
   setTime(interfaceAt(id), ((<u64>ordered32(body + 4, bigEndian)) << 32) | ordered32(body + 8, bigEndian));
+  packet.interfaceId = id;
   packet.isCut = <usize>ordered32(body + 16, bigEndian) > captured;
   dissectPacket(interfaceAt(id).linkType, body + 20, captured);
   return 0;
@@ -104,6 +105,7 @@ function readSimplePacket(body: usize, size: usize): i32 {
   const captured = source.snapLength == 0 ? original : min(original, <usize>source.snapLength);
   if (captured > size - 4) return Status.BadPacketLength;
   packet.hasTime = false;
+  packet.interfaceId = 0;
   packet.isCut = original > captured;
   dissectPacket(source.linkType, body + 4, captured);
   return 0;

@@ -2,6 +2,7 @@
 import { Limit, Status } from "../generated/abi";
 import { inputStart } from "../memory";
 import { clearOutput, outputLength } from "../output/buffer";
+import { endRun } from "../packet/records";
 import { isPcap, readPcapHeader, readPcapRecord } from "./pcap";
 import { isPcapng, readPcapngBlock } from "./pcapng";
 
@@ -48,6 +49,7 @@ function readRecord(at: usize, available: usize): i32 {
 
 export function feedStream(size: usize): i32 {
   clearOutput();
+  endRun();
   if (status < 0) return status;
   if (size > <usize>Limit.Chunk || (size > 0 && status == Status.OutputFull)) return (status = Status.TooLarge);
   tail += size;

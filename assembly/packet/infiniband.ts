@@ -1,91 +1,87 @@
-// InfiniBand's routing and transport headers, which RoCE shares. MADs are decoded, and other packets counted.
-import { big16, big32 } from "../bytes";
+// InfiniBand's routing and transport headers, which RoCE shares. MADs are decoded, and other packets go as selected.
+import { big16 } from "../bytes";
 import { packet } from "../capture/packet";
-import { putTally, tally } from "../capture/totals";
 import { MAD_SIZE } from "../generated/mad";
-import { IpProtocol, LinkNextHeader, Management, NakCode, Opcode, SyndromeKind } from "../generated/packet";
+import { IpProtocol, LinkNextHeader, Management, Opcode, PacketMode, RecordKind } from "../generated/packet";
+import { Bth, Deth } from "../generated/wire-fields";
 import { dissectMad } from "../mad/message";
-import { beginObject, endObject } from "../output/structure";
-import { putCount } from "../output/values";
-import { Carrier, keepAddresses, route } from "./route";
+import { ICRC_SIZE } from "./extensions";
+import { listQuotedPacket, listTransportPacket } from "./list";
+import { recordAddresses, recordQuotedPacket, recordTransportPacket } from "./records";
+import { Carrier, keepAddresses, route, setTrafficClass } from "./route";
+import { isQpWanted, resetSelection, selection } from "./selection";
+import { countAcknowledgement, countOpcode, resetTransportTotals, transportTotals } from "./transport-totals";
 
-const LOCAL_HEADER_SIZE: usize = 8,
-  GLOBAL_HEADER_SIZE: usize = 40,
-  TRANSPORT_HEADER_SIZE: usize = 12;
-const DATAGRAM_HEADER_SIZE: usize = 8,
-  CRC_SIZE: usize = 4;
-const FORWARD_CONGESTION: u32 = 0x80;
+export { putTransportTotals } from "./transport-totals";
 
-const NAK_SLOTS: u32 = NakCode.NotReady + 1;
-const OPCODES = memory.data(256 * 8),
-  NAKS = memory.data(NAK_SLOTS * 8);
-let packets: u64 = 0,
-  marked: u64 = 0;
+const LRH_SIZE: usize = 8;
+const GRH_SIZE: usize = 40;
 
 export function resetTransport(): void {
-  packets = marked = 0;
-  memory.fill(OPCODES, 0, 256 * 8);
-  memory.fill(NAKS, 0, NAK_SLOTS * 8);
-}
-
-export function putTransportTotals(): void {
-  beginObject("transport");
-  putCount("packets", packets);
-  putCount("ecn_marked", marked);
-  putTally("opcodes", OPCODES, 256);
-  putTally("naks", NAKS, NAK_SLOTS);
-  endObject();
-}
-
-function countAcknowledgement(syndrome: u32): void {
-  const kind = (syndrome >> 5) & 3;
-  if (kind == SyndromeKind.NotReady) tally(NAKS, NakCode.NotReady);
-  else if (kind == SyndromeKind.Nak) tally(NAKS, syndrome & 31);
+  resetTransportTotals();
+  resetSelection();
 }
 
 /** A MAD goes to QP 0 or 1, or after a redirection to any QP with the management Q_Key. */
 function isMad(at: usize, size: usize): bool {
-  if ((big32(at + 4) & 0xffffff) <= <u32>Management.Qp) return true;
-  return size >= TRANSPORT_HEADER_SIZE + 4 && big32(at + TRANSPORT_HEADER_SIZE) == Management.QKey;
+  if (Bth.readDestinationQp(at) <= <u32>Management.Qp) return true;
+  return size >= Bth.END + 4 && Deth.readQkey(at + Bth.END) == Management.QKey;
 }
 
-function dissectDatagram(at: usize, size: usize): void {
-  route.psn = big32(at + 8) & 0xffffff;
+function dissectManagementDatagram(at: usize, size: usize, wireSize: usize): void {
+  route.psn = Bth.readPsn(at);
   keepAddresses();
-  const headers = min(size, TRANSPORT_HEADER_SIZE + DATAGRAM_HEADER_SIZE);
+  // A switch cuts what it mirrors, and the file then takes the packet for whole.
+  if (route.tunnelDepth > 0 && size < wireSize) packet.isCut = true;
+  const headers = min(size, Bth.END + Deth.END);
   let payload = size - headers;
   // What ends a whole packet is its CRC, not more of a short MAD.
-  if (payload < MAD_SIZE && !packet.isCut) payload -= min(payload, CRC_SIZE);
-  dissectMad(at + headers, min(payload, MAD_SIZE));
+  if (payload < MAD_SIZE && !packet.isCut) payload -= min(payload, ICRC_SIZE);
+  if (selection.mode == PacketMode.Record) recordAddresses(RecordKind.Mad);
+  if (isQpWanted(Bth.readDestinationQp(at), -1)) dissectMad(at + headers, min(payload, MAD_SIZE));
 }
 
-export function dissectTransport(at: usize, size: usize): void {
-  if (size < TRANSPORT_HEADER_SIZE) return;
-  const opcode = <u32>load<u8>(at);
-  packets++;
-  if (route.isCongested || (load<u8>(at, 4) & FORWARD_CONGESTION) != 0) marked++;
-  if (opcode == Opcode.UdSendOnly && isMad(at, size)) return dissectDatagram(at, size);
-  tally(OPCODES, opcode);
-  if ((opcode == Opcode.RcAcknowledge || opcode == Opcode.XrcAcknowledge) && size > TRANSPORT_HEADER_SIZE) {
-    countAcknowledgement(load<u8>(at + TRANSPORT_HEADER_SIZE));
+/** `size` bytes were captured of the `wireSize` from the base transport header to the end of the invariant CRC. */
+export function dissectTransport(at: usize, size: usize, wireSize: usize): void {
+  if (route.isQuoted) {
+    if (selection.mode == PacketMode.Record) recordQuotedPacket(at, size, wireSize);
+    else listQuotedPacket(at, size, wireSize);
+    return;
   }
+  if (size < Bth.END) return;
+  const opcode = Bth.readOpcode(at);
+  transportTotals.packets++;
+  if (Bth.readFecn(at)) route.isCongested = true;
+  if (route.isCongested) transportTotals.marked++;
+  if (opcode == Opcode.UdSendOnly && isMad(at, size)) return dissectManagementDatagram(at, size, wireSize);
+  countOpcode(opcode);
+  if ((opcode == Opcode.RcAcknowledge || opcode == Opcode.XrcAcknowledge) && size > Bth.END) {
+    countAcknowledgement(at + Bth.END);
+  }
+  if (selection.mode == PacketMode.Record) recordTransportPacket(at, size, wireSize);
+  else if (selection.mode == PacketMode.List) listTransportPacket(at, size, wireSize);
 }
 
 export function dissectGlobalRoute(at: usize, size: usize): void {
-  if (size < GLOBAL_HEADER_SIZE || load<u8>(at, 6) != IpProtocol.InfiniBandTransport) return;
+  if (size < GRH_SIZE || load<u8>(at, 6) != IpProtocol.InfiniBandTransport) return;
   route.global = at + 8;
   route.globalSize = 16;
-  dissectTransport(at + GLOBAL_HEADER_SIZE, size - GLOBAL_HEADER_SIZE);
+  setTrafficClass((big16(at) >> 4) & 0xff);
+  // Only RoCE v2 has ECN. Here those two bits belong to the traffic class.
+  route.isCongested = false;
+  const declared = <usize>big16(at + 4);
+  dissectTransport(at + GRH_SIZE, size - GRH_SIZE, declared < Bth.END ? size - GRH_SIZE : declared);
 }
 
 export function dissectLocalRoute(at: usize, size: usize): void {
-  if (size < LOCAL_HEADER_SIZE) return;
+  if (size < LRH_SIZE) return;
   route.carrier = Carrier.InfiniBand;
   route.local = at;
   // The length counts words up to the invariant CRC, and leaves out the link's own CRC and any padding.
-  const declared = (<usize>(big16(at + 4) & 0x7ff)) << 2,
-    next = (<u32>load<u8>(at, 1)) & 3;
-  if (declared >= LOCAL_HEADER_SIZE + TRANSPORT_HEADER_SIZE) size = min(size, declared);
-  if (next == LinkNextHeader.GlobalRoute) dissectGlobalRoute(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);
-  else if (next == LinkNextHeader.Transport) dissectTransport(at + LOCAL_HEADER_SIZE, size - LOCAL_HEADER_SIZE);
+  const declared = (<usize>(big16(at + 4) & 0x7ff)) << 2;
+  const wireSize = (declared < LRH_SIZE + Bth.END ? size : declared) - LRH_SIZE;
+  const captured = min(size - LRH_SIZE, wireSize);
+  const next = (<u32>load<u8>(at, 1)) & 3;
+  if (next == LinkNextHeader.GlobalRoute) dissectGlobalRoute(at + LRH_SIZE, captured);
+  else if (next == LinkNextHeader.Transport) dissectTransport(at + LRH_SIZE, captured, wireSize);
 }

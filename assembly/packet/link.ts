@@ -7,13 +7,16 @@ import { dissectNetlink } from "../netlink/datagram";
 import { dissectLocalRoute } from "./infiniband";
 import { dissectEthernet, dissectEthertype, dissectIp } from "./network";
 import { dissectNote } from "./note";
-import { clearRoute } from "./route";
+import { addVantage, clearRoute } from "./route";
 
 const ERF_HEADER_SIZE: usize = 16;
 
 function dissectCooked(hardware: u32, protocol: u32, at: usize, size: usize): void {
-  if (hardware == HardwareType.Netlink) dissectNetlink(protocol, at, size);
-  else dissectEthertype(protocol, at, size);
+  if (hardware == HardwareType.Netlink) return dissectNetlink(protocol, at, size);
+  // The first twelve bytes hold the direction, and the interface or the sender's link address.
+  addVantage(load<u64>(packet.start));
+  addVantage(load<u32>(packet.start, 8));
+  dissectEthertype(protocol, at, size);
 }
 
 /** The record's own length is not read: ibdump's can exceed what it wrote. */
@@ -40,6 +43,8 @@ export function dissectPacket(linkType: u32, at: usize, size: usize): void {
     if (size >= 16) dissectNetlink(big16(at + 14), at + 16, size - 16);
     return;
   }
+  packet.start = at;
+  packet.size = size;
   clearRoute();
   if (linkType == LinkType.Ethernet) {
     dissectEthernet(at, size);

@@ -1,5 +1,7 @@
 // Where the packet that is being dissected comes from and goes to.
 import { big16 } from "../bytes";
+import { packet } from "../capture/packet";
+import { Ecn } from "../generated/packet";
 import { writeIpv4, writeIpv6 } from "../output/addresses";
 import { writeAscii } from "../output/buffer";
 import { writeDecimal } from "../output/numbers";
@@ -21,17 +23,46 @@ export namespace route {
   /** The source's IP address or GID, which the destination's follows. Its size is 0 if there is none. */
   export let global: usize = 0;
   export let globalSize: usize = 0;
-  export let vlan: i32 = -1;
+  /** The innermost tag with its priority, or -1. The next three are also -1 where the packet lacks them. */
+  export let vlanTag: i32 = -1;
+  /** The DSCP above the two ECN bits. */
+  export let trafficClass: i32 = -1;
+  export let ipId: i32 = -1;
+  export let sourcePort: i32 = -1;
   export let isCongested = false;
   export let psn: u32 = 0;
+  /** The name of the innermost tunnel, or "". */
+  export let tunnel = "";
+  export let tunnelDepth = 0;
+  /** The headers are those that an ICMP error quotes. */
+  export let isQuoted = false;
+  /** A hash of all that differs between two sightings of one packet. */
+  export let vantage: u64 = 0;
 }
 
-
-@inline export function clearRoute(): void {
+/** Forgets the headers so far, before those of a packet inside another. */
+@inline export function clearHeaders(): void {
   route.carrier = Carrier.None;
   route.local = route.globalSize = 0;
-  route.vlan = -1;
-  route.isCongested = false;
+  route.vlanTag = route.trafficClass = route.ipId = route.sourcePort = -1;
+}
+
+@inline export function clearRoute(): void {
+  clearHeaders();
+  route.isCongested = route.isQuoted = false;
+  route.tunnel = "";
+  route.tunnelDepth = 0;
+  route.vantage = packet.interfaceId;
+}
+
+@inline export function addVantage(word: u64): void {
+  route.vantage = (rotl<u64>(route.vantage, 29) ^ word) * 0x9e3779b97f4a7c15;
+}
+
+/** A tunnel passes a mark on its outer header to the packet inside, so a mark is never taken back here. */
+@inline export function setTrafficClass(trafficClass: u32): void {
+  route.trafficClass = trafficClass;
+  if ((trafficClass & 3) == Ecn.CongestionExperienced) route.isCongested = true;
 }
 
 /** An address that outlives its packet: 16 bytes of IP address or GID, their count, and the LID. */
@@ -40,6 +71,11 @@ const COUNT_OFFSET: usize = 16,
   LID_OFFSET: usize = 20;
 export const SOURCE = memory.data(<i32>ADDRESS_SIZE, 8),
   DESTINATION = memory.data(<i32>ADDRESS_SIZE, 8);
+
+/** The bytes of its IP address or GID: 0, 4 or 16. */
+@inline export function addressSize(address: usize): usize {
+  return load<u32>(address, COUNT_OFFSET);
+}
 
 function keepAddress(address: usize, global: usize, lidOffset: usize): void {
   memory.fill(address, 0, ADDRESS_SIZE);
@@ -68,7 +104,7 @@ export function identityOf(address: usize): u64 {
 
 export function putAddress(key: string, address: usize): void {
   if (!beginText(key)) return;
-  const size = load<u32>(address, COUNT_OFFSET);
+  const size = addressSize(address);
   if (size == 4) {
     writeIpv4(address);
   } else if (size == 16) {
@@ -85,7 +121,8 @@ export function putRoute(): void {
   putAddress(headline("source"), SOURCE);
   if (!isForPrograms()) putName(BARE, ">");
   putAddress(headline("destination"), DESTINATION);
-  if (route.vlan >= 0) putUint("vlan", route.vlan);
+  if (route.vlanTag >= 0) putUint("vlan", route.vlanTag & 0xfff);
+  if (route.tunnel.length > 0) putName("tunnel", route.tunnel);
   if (!isForPrograms()) return;
   putName(
     "carrier",

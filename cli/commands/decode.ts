@@ -6,7 +6,7 @@ import { openInput } from "../input.ts";
 import { type Io, remark } from "../io.ts";
 import { withProgress } from "../progress.ts";
 
-const CAPTURE_OPTIONS = ["summary", "command", "device", "since", "until"];
+const CAPTURE_OPTIONS = ["summary", "command", "device", "qp", "since", "until"];
 
 function formatOf(options: Options): number {
   if (options.has("tree") && (options.has("json") || options.has("summary"))) {
@@ -16,8 +16,14 @@ function formatOf(options: Options): number {
 }
 
 async function filterOf(options: Options): Promise<MessageFilter | undefined> {
-  if (!["command", "device", "since", "until"].some((name) => options.has(name))) return undefined;
+  if (!["command", "device", "packets", "qp", "since", "until"].some((name) => options.has(name))) return undefined;
+  const listsPackets = options.has("packets") || options.has("qp");
+  if (listsPackets && options.has("summary")) {
+    throw usageError("--summary always counts every packet, and goes with neither --packets nor --qp.");
+  }
   return (await import("../../src/capture/filter.ts")).parseFilter({
+    listsPackets,
+    qp: options.integer("qp", 0, 0xffffff),
     commands: options.list("command"),
     devices: options.list("device"),
     since: options.value("since"),

@@ -4,6 +4,7 @@ import { CLASS_ATTRIBUTES, MAD_ENUMS } from "../protocol/schema/mad.ts";
 import { CONTROL_MESSAGES, LOCAL_SERVICE_OPERATIONS, PORT_MAPPER_OPERATIONS } from "../protocol/schema/netlink.ts";
 import { NETWORK_MESSAGES } from "../protocol/schema/network-messages.ts";
 import { COMMANDS } from "../protocol/schema/nldev.ts";
+import { PacketMode } from "../protocol/schema/packet-record.ts";
 import { didYouMean } from "../base/text/suggest.ts";
 import { parseCaptureTime } from "../base/time.ts";
 
@@ -16,6 +17,9 @@ const FILTER_NAMES: readonly string[] = [
   ...PORT_MAPPER_OPERATIONS,
   ...Object.entries(NETWORK_MESSAGES).flatMap(([family, messages]) => [family, ...Object.keys(messages)]),
   "mad",
+  "transport",
+  "pause",
+  "icmp",
   ...(["Class", "CommonAttribute", ...Object.values(CLASS_ATTRIBUTES)] as const)
     .flatMap((names) => Object.keys(MAD_ENUMS[names])),
 ];
@@ -27,13 +31,26 @@ function checkCommand(word: string): string {
   throw new RdmamonError("invalid", `--command: there is no command "${word}".${hint}`);
 }
 
+export interface TypedFilter {
+  commands: string[];
+  devices: string[];
+  /** Also list the packets that hold no MAD. */
+  listsPackets?: boolean;
+  qp?: number;
+  since?: string;
+  until?: string;
+}
+
 /** Checks `decode`'s filters as they were typed. */
 export function parseFilter(
-  typed: { commands: string[]; devices: string[]; since?: string; until?: string },
+  typed: TypedFilter,
 ): MessageFilter {
+  // Netlink messages go to no QP.
+  const isForOneQp = typed.qp !== undefined && typed.commands.length === 0;
   return {
-    commands: typed.commands.map(checkCommand),
+    commands: isForOneQp ? ["transport", "icmp", "mad"] : typed.commands.map(checkCommand),
     devices: typed.devices,
+    packets: typed.listsPackets ? { mode: PacketMode.List, qp: typed.qp } : undefined,
     since: typed.since === undefined ? undefined : parseCaptureTime(typed.since, "--since"),
     until: typed.until === undefined ? undefined : parseCaptureTime(typed.until, "--until"),
   };

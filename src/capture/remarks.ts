@@ -17,9 +17,11 @@ function holdsRdma(totals: Totals): boolean {
 }
 
 /** Says what a capture without RDMA holds instead, or returns undefined if it has some. */
-function explainNoRdma(totals: Totals): string | undefined {
+export function explainNoRdma(totals: Totals): string | undefined {
   if (holdsRdma(totals)) return undefined;
   if (totals.packets === 0) return "This capture has no packets.";
+  if (totals.transport.iwarp > 0) return undefined;
+  if (totals.transport.pauses > 0 && totals.messages > 0) return undefined;
   const list = (tallies: Tally[], nameOf: (id: number) => string): string =>
     tallies.map(({ id, packets }) => `${nameOf(id)}: ${plural(packets, "packet")}`).join(", ");
   const holds = `There is no RDMA in this capture. It holds ${list(totals.link_types, linkTypeName)}`;
@@ -41,7 +43,8 @@ function remarksOnMads({ mads, transport, messages }: Totals): string[] {
   return [
     transport.packets > 0 && messages === 0 &&
     `There are no MADs among the ${plural(transport.packets, "RoCE or InfiniBand packet")}. ` +
-      "`decode --summary` counts them by opcode.",
+      "`decode --summary` counts them by opcode. `decode --packets` lists them, and `rdmamon flows` explains them.",
+    transport.iwarp > 0 && "This capture holds iWARP, which is RDMA over TCP and is not decoded. Wireshark reads it.",
     mads.unanswered > 0 && `${plural(mads.unanswered, "MAD request has", "MAD requests have")} no reply here${where}.`,
     mads.zeroed_headers > 0 &&
     `${plural(mads.zeroed_headers, "MAD has", "MADs have")} a zeroed header, as the PerfMgt replies of Soft-RoCE on ` +

@@ -12,8 +12,7 @@ const LARGEST_NETLINK_MESSAGE = 65536;
 /** `ib_user_mad` with and without a P_Key index, as in the "send buf" of `perfquery -dd`. */
 const UMAD_HEADER_SIZES = [64, 56];
 /** In the order in which they are tried. Netlink's header equals that of Linux cooked v1. */
-const LINK_TYPES = [
-  LinkType.Ethernet,
+const OTHER_LINK_TYPES = [
   LinkType.LinuxCooked,
   LinkType.LinuxCookedV2,
   LinkType.RawIp,
@@ -37,18 +36,36 @@ function startsLikeNetlink(bytes: Uint8Array, longest: number): boolean {
     .some((length) => length >= NETLINK_HEADER_SIZE && length <= longest);
 }
 
-function asPacket(bytes: Uint8Array): Loose | undefined {
-  const probe = new LooseDecoder(Format.Line);
-  const isCookedNetlink = (bytes[2] << 8 | bytes[3]) === HardwareType.Netlink;
-  return (isCookedNetlink ? [LinkType.LinuxCooked] : LINK_TYPES).map((kind) => ({ kind, bytes }))
-    .find((packet) => probe.render(packet).length > 0);
+/**
+ * InfiniBand's link header has no number to know it by, so a packet that holds no MAD must also have the length that
+ * the header declares. Up to six bytes of CRCs and padding may be missing or extra.
+ */
+function hasLrhLength(bytes: Uint8Array): boolean {
+  return Math.abs(((bytes[4] << 8 | bytes[5]) & 0x7ff) * 4 - bytes.length) <= 6;
+}
+
+/** A dump can hold thousands of messages, and an instance of the core is too costly for each. */
+let sharedProbe: LooseDecoder | undefined;
+
+function asPacket(bytes: Uint8Array, linkTypes: readonly number[]): Loose | undefined {
+  const probe = sharedProbe ??= new LooseDecoder(Format.Line);
+  return linkTypes.map((kind) => ({ kind, bytes })).find((packet) => {
+    const madsBefore = probe.totals().mads.count;
+    if (probe.render(packet).length === 0) return false;
+    return packet.kind !== LinkType.InfiniBand || hasLrhLength(bytes) || probe.totals().mads.count > madsBefore;
+  });
 }
 
 export function identify(bytes: Uint8Array): Loose {
+  const isCookedNetlink = (bytes[2] << 8 | bytes[3]) === HardwareType.Netlink;
+  // A MAC address can start like a MAD or like a netlink length, and the headers after it are the surer sign.
+  const frame = asPacket(bytes, [LinkType.Ethernet]);
+  if (frame) return frame;
   if (bytes.length <= MAD_SIZE && (startsLikeMad(bytes) || isZeroedMad(bytes))) return { kind: "mad", bytes };
   if (startsLikeNetlink(bytes, bytes.length)) return { kind: "netlink", bytes };
-  const packet = asPacket(bytes), tail = bytes.subarray(-MAD_SIZE);
+  const packet = asPacket(bytes, isCookedNetlink ? [LinkType.LinuxCooked] : OTHER_LINK_TYPES);
   if (packet) return packet;
+  const tail = bytes.subarray(-MAD_SIZE);
   if (UMAD_HEADER_SIZES.includes(bytes.length - MAD_SIZE) && startsLikeMad(tail)) return { kind: "mad", bytes: tail };
   if (startsLikeNetlink(bytes, LARGEST_NETLINK_MESSAGE)) return { kind: "netlink", bytes };
   const cause = startsLikeMad(bytes)

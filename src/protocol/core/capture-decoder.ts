@@ -4,11 +4,25 @@ import { readRecords } from "./index-reader.ts";
 import type { CaptureTime } from "../../base/time.ts";
 import { Core } from "./instance.ts";
 
+export interface PacketSelection {
+  /** A `PacketMode`. */
+  mode: number;
+  /** Only packets that go to this QP, or as datagrams come from it. */
+  qp?: number;
+  frame?: number;
+}
+
+export interface PacketExports {
+  select_packets(mode: number, qp: number, frame: number): void;
+}
+
 export interface MessageFilter {
   /** Command, operation, attribute or protocol names in either case, or nldev command numbers. */
   commands?: readonly string[];
   /** Device names or indices. */
   devices?: readonly string[];
+  /** What becomes of the packets that hold no MAD. By default they are only counted. */
+  packets?: PacketSelection;
   since?: CaptureTime;
   until?: CaptureTime;
 }
@@ -31,7 +45,15 @@ export interface Totals {
   link_types: Tally[];
   families: Tally[];
   /** RoCE and InfiniBand packets. `opcodes` leaves out the MADs; a NAK's `id` is its code, or 32 for an RNR NAK. */
-  transport: { packets: number; ecn_marked: number; opcodes: Tally[]; naks: Tally[] };
+  transport: {
+    packets: number;
+    ecn_marked: number;
+    /** Pause and PFC frames, and the packets that open an iWARP connection. Neither is among `packets`. */
+    pauses: number;
+    iwarp: number;
+    opcodes: Tally[];
+    naks: Tally[];
+  };
   mads: {
     count: number;
     zeroed_headers: number;
@@ -69,12 +91,14 @@ function clamp(nanoseconds: bigint): bigint {
 
 /** Streams one uncompressed capture through an instance of the core. */
 export class CaptureDecoder {
-  readonly #core: Core = new Core();
+  readonly #core: Core<PacketExports> = new Core();
 
   /** `format` is a `Format` and `flags` a sum of `IndexFlag`s. */
-  constructor(format: number, flags: number = 0, { commands, devices, since, until }: MessageFilter = {}) {
+  constructor(format: number, flags: number = 0, filter: MessageFilter = {}) {
+    const { commands, devices, packets, since, until } = filter;
     const { exports } = this.#core;
     exports.reset(format, flags);
+    if (packets) exports.select_packets(packets.mode, packets.qp ?? -1, packets.frame ?? 0);
     if (commands?.length) this.#setList(commands, exports.filter_commands);
     if (devices?.length) this.#setList(devices, exports.filter_devices);
     if (since || until) {

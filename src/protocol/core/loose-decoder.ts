@@ -1,10 +1,11 @@
 import { NETLINK_RDMA } from "../schema/netlink.ts";
-import type { Totals } from "./capture-decoder.ts";
+import type { PacketExports, Totals } from "./capture-decoder.ts";
 import { Format } from "../schema/abi.ts";
+import { PacketMode } from "../schema/packet-record.ts";
 import { readRecords } from "./index-reader.ts";
 import { Core } from "./instance.ts";
 
-interface LooseExports {
+interface LooseExports extends PacketExports {
   decode_mad(size: number): number;
   decode_packet(linkType: number, size: number): number;
 }
@@ -21,6 +22,7 @@ export class LooseDecoder {
 
   constructor(format: number) {
     this.#core.exports.reset(format, 0);
+    this.#core.exports.select_packets(PacketMode.List, -1, 0);
   }
 
   /** The rendered messages, valid until the next call. */

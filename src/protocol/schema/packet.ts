@@ -55,9 +55,15 @@ export const PduTag = { End: 0, DissectorName: 12 } as const;
 
 export const Ethertype = {
   Ipv4: 0x0800,
+  Erspan3: 0x22eb,
+  /** In GRE: a whole Ethernet frame. */
+  Bridged: 0x6558,
   Vlan: 0x8100,
   Ipv6: 0x86dd,
+  MacControl: 0x8808,
   ProviderVlan: 0x88a8,
+  /** Types I and II. */
+  Erspan: 0x88be,
   RoceV1: 0x8915,
   OldProviderVlan: 0x9100,
 } as const;
@@ -65,16 +71,28 @@ export const Ethertype = {
 /** IPv4's protocol, and the next header of IPv6 and of InfiniBand's Global Routing Header. */
 export const IpProtocol = {
   HopByHop: 0,
+  Icmp: 1,
+  Tcp: 6,
   Udp: 17,
   InfiniBandTransport: 0x1b,
   Routing: 43,
   Fragment: 44,
+  Gre: 47,
+  Icmpv6: 58,
   DestinationOptions: 60,
 } as const;
 
 export const Ecn = { CongestionExperienced: 3 } as const;
 
-export const UdpPort = { RoceV2: 4791 } as const;
+/** Linux gives VXLAN its older port unless told otherwise. */
+export const UdpPort = { Vxlan: 4789, RoceV2: 4791, LinuxVxlan: 8472 } as const;
+
+/** The types, and for IPv4 the code, by which a router says that a packet is too big. */
+export const Icmp = { Unreachable: 3, FragmentationNeeded: 4, V6PacketTooBig: 2 } as const;
+
+export const MacControl = { Pause: 1, Pfc: 0x101 } as const;
+
+export const ErspanFrameType = { Ethernet: 0, Ip: 2 } as const;
 
 /** What follows InfiniBand's Local Routing Header. */
 export const LinkNextHeader = { Transport: 2, GlobalRoute: 3 } as const;
