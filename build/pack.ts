@@ -8,6 +8,7 @@ import { inRoot, run, writeInRoot } from "./files.ts";
 const SOURCES = ["src", "cli"];
 const ENTRY_POINTS = {
   ".": "./src/mod.ts",
+  "./flows": "./src/flows.ts",
   "./live": "./src/live.ts",
   "./contexts": "./src/contexts.ts",
   "./cli": "./cli/main.ts",

@@ -55,6 +55,11 @@ export class Options {
     return this.values(name).at(-1);
   }
 
+  /** These options, with one value in place of all that were given for `name`. */
+  with(name: string, value: string): Options {
+    return new Options([...this.#given.filter((option) => option.name !== name), { name, value }]);
+  }
+
   /** The words of an option that can be repeated and can hold commas. */
   list(name: string): string[] {
     return this.values(name).flatMap((value) => value.split(",")).map((word) => word.trim()).filter(Boolean);

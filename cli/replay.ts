@@ -19,7 +19,7 @@ interface NamedFile {
 /** Enough for a folder of hosts, each with folders of its own, and an end to a loop of links. */
 const MAX_FOLDER_DEPTH = 4;
 
-function kindOf(path: string): "file" | "folder" | "stream" {
+export function kindOf(path: string): "file" | "folder" | "stream" {
   try {
     return path === "-" ? "stream" : runtime.kindOf(path);
   } catch (error) {
@@ -47,7 +47,7 @@ async function filesIn(folder: string, depth: number = 1): Promise<string[]> {
 }
 
 /** Each file once, however often and by whatever path it is named. */
-async function expandFolders(paths: readonly string[]): Promise<NamedFile[]> {
+export async function expandFolders(paths: readonly string[]): Promise<NamedFile[]> {
   const { realpathSync } = await import("node:fs");
   const files = new Map<string, NamedFile>();
   for (const given of paths) {

@@ -4,13 +4,16 @@ import { Bth, Deth } from "../generated/wire-fields";
 
 export const ICRC_SIZE: usize = 4;
 
+
 @inline export function isCnp(opcode: u32): bool {
   return opcode == Opcode.InfiniBandCnp || opcode == Opcode.RoceCnp;
 }
 
+
 @inline export function hasKnownHeaders(opcode: u32): bool {
   return OPCODE_EXTENSIONS[opcode] >= 0;
 }
+
 
 @inline export function hasExtension(opcode: u32, extension: i32): bool {
   return hasKnownHeaders(opcode) && ((OPCODE_EXTENSIONS[opcode] >> (<i16>extension)) & 1) != 0;

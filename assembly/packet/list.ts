@@ -21,7 +21,15 @@ import {
   span,
 } from "../output/structure";
 import { headline, putBool, putEnum, putUint } from "../output/values";
-import { findExtension, hasExtension, hasKnownHeaders, headersSize, isCnp, payloadSize, sourceQpOf } from "./extensions";
+import {
+  findExtension,
+  hasExtension,
+  hasKnownHeaders,
+  headersSize,
+  isCnp,
+  payloadSize,
+  sourceQpOf,
+} from "./extensions";
 import { ROUTER, tooBig } from "./icmp";
 import { keepAddresses, putAddress, putRoute, route } from "./route";
 import { admitToList, NO_QP } from "./selection";

@@ -37,6 +37,7 @@ function dissectTcp(at: usize, size: usize): void {
   if (headerSize < size && startsWith(at + headerSize, size - headerSize, "MPA ID Re")) transportTotals.iwarp++;
 }
 
+
 @inline function dissectIpPayload(protocol: u32, at: usize, size: usize): void {
   if (protocol == IpProtocol.Udp) dissectUdp(at, size);
   else if (protocol == IpProtocol.Gre) dissectGre(at, size);
@@ -57,6 +58,7 @@ function dissectIpv4(at: usize, size: usize): void {
   addVantage(load<u8>(at, 8));
   dissectIpPayload(load<u8>(at, 9), at + headerSize, size - headerSize);
 }
+
 
 @inline function isIpv6Extension(next: u32): bool {
   return (
@@ -91,6 +93,7 @@ export function dissectIp(at: usize, size: usize): void {
   if (version == 4) dissectIpv4(at, size);
   else if (version == 6) dissectIpv6(at, size);
 }
+
 
 @inline function isVlan(type: u32): bool {
   return type == Ethertype.Vlan || type == Ethertype.ProviderVlan || type == Ethertype.OldProviderVlan;

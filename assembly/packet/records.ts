@@ -21,9 +21,11 @@ export function endRun(): void {
   runEnd = 0;
 }
 
+
 @inline export function setWord(record: usize, word: RecordWord, value: u32): void {
   store<u32>(record + ((<usize>word) << 2), value);
 }
+
 
 @inline function addFlag(record: usize, flag: RecordFlag): void {
   setWord(record, RecordWord.Flags, load<u32>(record, RecordWord.Flags * 4) | flag);
@@ -49,6 +51,7 @@ export function beginPacketRecord(kind: RecordKind): usize {
   setWord(record, RecordWord.Nanoseconds, packet.nanoseconds);
   return record;
 }
+
 
 @inline function setAddress(record: usize, word: RecordWord, address: usize, size: usize, lid: u32): void {
   const target = record + ((<usize>word) << 2);

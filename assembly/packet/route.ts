@@ -47,6 +47,7 @@ export namespace route {
   route.vlanTag = route.trafficClass = route.ipId = route.sourcePort = -1;
 }
 
+
 @inline export function clearRoute(): void {
   clearHeaders();
   route.isCongested = route.isQuoted = false;
@@ -54,6 +55,7 @@ export namespace route {
   route.tunnelDepth = 0;
   route.vantage = packet.interfaceId;
 }
+
 
 @inline export function addVantage(word: u64): void {
   route.vantage = (rotl<u64>(route.vantage, 29) ^ word) * 0x9e3779b97f4a7c15;

@@ -19,6 +19,7 @@ export function resetSelection(): void {
   selection.frame = 0;
 }
 
+
 @inline export function isQpWanted(destinationQp: i32, sourceQp: i32): bool {
   return selection.qp == NO_QP || selection.qp == destinationQp || selection.qp == sourceQp;
 }

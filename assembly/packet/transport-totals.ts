@@ -34,6 +34,7 @@ export function putTransportTotals(): void {
   endObject();
 }
 
+
 @inline export function countOpcode(opcode: u32): void {
   tally(OPCODES, opcode);
 }

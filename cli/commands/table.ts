@@ -5,6 +5,7 @@ import { CONTEXT } from "./table/context.ts";
 import { COUNTER_COMMANDS } from "./table/counters.ts";
 import { DECODE, DEMO } from "./table/decode.ts";
 import { FLEET_COMMANDS } from "./table/fleet.ts";
+import { FLOWS } from "./table/flows.ts";
 import { COMPLETIONS, HELP } from "./table/help.ts";
 import { OPERATOR_COMMANDS } from "./table/operator.ts";
 import { PERF_COMMANDS } from "./table/perf.ts";
@@ -23,7 +24,7 @@ export const GLOBAL_OPTIONS: readonly OptionSpec[] = [
 export const COMMAND_GROUPS: readonly { title: string; commands: readonly CommandSpec[] }[] = [
   { title: "As in iproute2's rdma (any prefix will do)", commands: RDMA_COMMANDS },
   { title: "Traffic, owners and health", commands: [...COUNTER_COMMANDS, ...OPERATOR_COMMANDS, ...PERF_COMMANDS] },
-  { title: "Captures", commands: [DECODE, CONTEXT, ...CAPTURE_COMMANDS, ...VIEWER_COMMANDS] },
+  { title: "Captures", commands: [DECODE, FLOWS, CONTEXT, ...CAPTURE_COMMANDS, ...VIEWER_COMMANDS] },
   { title: "Many hosts, and other people", commands: FLEET_COMMANDS },
   { title: "Getting started", commands: [DEMO, COMPLETIONS, HELP] },
 ];

@@ -9,6 +9,8 @@ import { CASES } from "../ui/rdma/support/cases.ts";
 const SAMPLE = inCheckout("samples/incident.pcapng.gz");
 const RECORDINGS = [SAMPLE, fixturePath("recordings/version-1.pcapng.gz"), fixturePath("recordings/timeline.pcap")];
 const WIRE = ["mad/perfquery-erf.pcap", "mad/roce-pma.pcap", "mad/roce-stock-rxe.pcap"].map(fixturePath);
+const FAULTS = ["loss-ecn-pfc.pcap", "black-hole.sender.pcap.gz", "dead-peer.sender.pcap.gz", "mixed.sender.pcap.gz"]
+  .map((name) => fixturePath(`flows/${name}`));
 const SYSFS = fixturePath("sysfs/rxe-linux-7.3");
 
 const RDMA_RUNS = CASES
@@ -36,6 +38,9 @@ const fromEach = (files, name, ...args) => files.map((file) => [name, ...args, "
 const RUNS = [
   ...RDMA_RUNS,
   ...[...RECORDINGS, ...WIRE].flatMap((file) => [["decode", file], ["decode", "--summary", file]]),
+  ...FAULTS.map((file) => ["decode", "--packets", file]),
+  ...[...FAULTS, ...WIRE].map((file) => ["flows", file]),
+  ["flows", "--qp", "18", FAULTS[0]],
   ...fromEach(RECORDINGS, "check"),
   ...fromEach(RECORDINGS, "info"),
   ...fromEach([...RECORDINGS, ...WIRE], "counters", "--all"),

@@ -19,7 +19,10 @@ export const DECODE: CommandSpec = {
     { name: "device", value: "NAMES", help: "Only nldev messages about these devices, by name or index" },
     { name: "since", value: "TIME", help: "Only from this time on" },
     { name: "until", value: "TIME", help: "Only up to this time" },
-    { name: "hex", help: "Decode one netlink message, MAD or packet, pasted as hexadecimal (default: from standard input)" },
+    {
+      name: "hex",
+      help: "Decode one netlink message, MAD or packet, pasted as hexadecimal (default: from standard input)",
+    },
   ],
   examples: [
     { command: "decode --summary incident.pcapng", does: "See what a capture holds" },

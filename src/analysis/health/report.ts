@@ -19,4 +19,6 @@ export interface HealthReport extends Verdict<HealthFinding> {
   /** How many ports there were at the end, and how many of them were active. */
   ports: number;
   active_ports: number;
+  /** How many flows were judged. Present only for a capture of the wire. */
+  flows?: number;
 }

@@ -38,7 +38,12 @@ export interface Operation {
   headers: readonly ExtensionHeader[];
 }
 
-function operation(name: string, verb: Verb, position: Operation["position"], ...headers: ExtensionHeader[]): Operation {
+function operation(
+  name: string,
+  verb: Verb,
+  position: Operation["position"],
+  ...headers: ExtensionHeader[]
+): Operation {
   return { name, verb, position, headers };
 }
 

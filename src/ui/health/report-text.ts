@@ -5,8 +5,11 @@ import { verdictToJson } from "../verdict/json.ts";
 import { formatVerdict } from "../verdict/text.ts";
 
 export function formatReport(report: HealthReport): string {
-  const { ports, active_ports, seconds, baseline } = report;
-  const scope = [`${active_ports} of ${plural(ports, "port")} active`, `watched for ${seconds.toFixed(1)} s`];
+  const { ports, active_ports, flows, seconds, baseline } = report;
+  const scope = [];
+  if (ports > 0 || flows === undefined) scope.push(`${active_ports} of ${plural(ports, "port")} active`);
+  if (flows !== undefined) scope.push(plural(flows, "flow"));
+  scope.push(`watched for ${seconds.toFixed(1)} s`);
   if (baseline !== undefined) scope.push(`growth since ${formatToSecond(baseline)}`);
   // A symptom is already among the evidence of its cause.
   const findings = report.findings.filter(({ cause }) => cause === undefined);
