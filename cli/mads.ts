@@ -46,12 +46,20 @@ export async function readNodeNames(io: Io, options: Options): Promise<NodeNames
   return parseNodeNameMap(text, path === "-" ? "standard input" : path);
 }
 
-/** The sweeps in the captures at `paths`. */
-export async function savedSweeps(io: Io, paths: readonly string[], choice?: SweepChoice): Promise<SavedSweeps> {
-  const [{ chooseSweeps }, { partsAt }] = await Promise.all([
+/** The sweeps in the files and folders at `paths`. `host` chooses among files that were written on several. */
+export async function savedSweeps(
+  io: Io,
+  paths: readonly string[],
+  choice?: SweepChoice,
+  host?: string,
+): Promise<SavedSweeps> {
+  const [{ chooseSweeps }, { partsAt, probePaths }, { planParts }] = await Promise.all([
     import("../src/analysis/fabric/capture.ts"),
     import("./replay.ts"),
+    import("../src/sources/replay/parts.ts"),
   ]);
-  const parts = paths.length === 0 ? [] : [await partsAt(io, paths, true)].flat();
+  if (paths.length === 0) return chooseSweeps([]);
+  const found = host === undefined ? await partsAt(io, paths, true) : await probePaths(io, paths);
+  const parts = "read" in found ? [found] : planParts(found, host, "start").parts;
   return chooseSweeps(parts.map((part) => part.read()), choice);
 }

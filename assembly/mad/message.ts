@@ -6,12 +6,13 @@ import { totals } from "../capture/totals";
 import { Format } from "../generated/abi";
 import { Layout, Names } from "../generated/layouts";
 import { CommonAttribute, MAD_SIZE, MadClass, Method, PerfCapability2 } from "../generated/mad";
+import { Header } from "../generated/mad-fields";
 import { withoutTrailingZeros } from "../layout/field";
 import { putField, spanField } from "../layout/print";
 import { endField, fieldAt, firstField, nameOf, NO_LAYOUT, readNamed } from "../layout/table";
 import { beginMessage, endMessage, fault } from "../output/message";
 import { BARE, beginBody, beginObject, endBody, endObject, isForPrograms, sink, span } from "../output/structure";
-import { putBool, putBytes, putCount, putHex, putHexString, putName } from "../output/values";
+import { putBool, putBytes, putCount, putHex, putHexString, putName, putUint } from "../output/values";
 import { Carrier, putRoute, route } from "../packet/route";
 import { rememberSender, resetAgents, Support, supportOfSender } from "./agents";
 import {
@@ -115,6 +116,12 @@ function putHeader(at: usize, size: usize): void {
   }
 }
 
+/** It says which port or which block of a table is meant, so a line needs it. */
+function putSubnetModifier(): void {
+  const modifier = Header.readModifier(HEADER);
+  if (modifier != 0 && routeLayoutOf(HEADER) != NO_LAYOUT) putUint("modifier", modifier);
+}
+
 function putPayload(at: usize, size: usize): void {
   const shown = isForPrograms() ? size : withoutTrailingZeros(at, size);
   span(at, size);
@@ -184,6 +191,7 @@ export function dissectMad(at: usize, size: usize): void {
   }
   putTitles();
   if (sink.format == Format.Line) putHexString("tid", big64(HEADER + 8), 16);
+  if (sink.format == Format.Line) putSubnetModifier();
   putExchange();
   putContents(at, size, role);
   endMessage();

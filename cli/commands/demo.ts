@@ -5,7 +5,11 @@ import { type Invocation, usageError } from "../command.ts";
 import type { Io } from "../io.ts";
 import { runCli } from "../run.ts";
 
-const SAMPLE = fileURLToPath(new URL("../../samples/incident.pcapng.gz", import.meta.url));
+/** By the shell variable that the tour keeps each in. */
+const SAMPLES: Readonly<Record<string, string>> = {
+  FILE: fileURLToPath(new URL("../../samples/incident.pcapng.gz", import.meta.url)),
+  SWEEP: fileURLToPath(new URL("../../samples/fabric.pcapng.gz", import.meta.url)),
+};
 
 interface Stop {
   says: string;
@@ -25,6 +29,7 @@ const TOUR: readonly Stop[] = [
   { says: "Hot-plug events", command: "monitor --timestamp --from $FILE" },
   { says: "A verdict, with evidence and what to try next", command: "check --from $FILE", lines: 10 },
   { says: "The messages behind it all", command: "decode --tree --command MONITOR $FILE" },
+  { says: "Which cable is bad? A sweep of a simulated InfiniBand fabric", command: "fabric --from $SWEEP", lines: 20 },
 ];
 
 async function visit(io: Io, { command, lines }: Stop): Promise<boolean> {
@@ -33,7 +38,7 @@ async function visit(io: Io, { command, lines }: Stop): Promise<boolean> {
   const write = (data: string | Uint8Array): void => {
     text += typeof data === "string" ? data : decoder.decode(data, { stream: true });
   };
-  const args = command.split(" ").map((word) => word === "$FILE" ? SAMPLE : word);
+  const args = command.split(" ").map((word) => word.startsWith("$") ? SAMPLES[word.slice(1)] : word);
   await runCli(args, { ...io, stdout: { write, isTerminal: () => false } });
   io.stdout.write(text.split(/(?<=\n)/).slice(0, lines).join(""));
   return text !== "";
@@ -43,15 +48,18 @@ export async function run({ io, args }: Invocation): Promise<number> {
   if (args.length > 0) throw usageError("`demo` takes no arguments.");
   const isStyled = io.stdout.isTerminal() && !io.env("NO_COLOR");
   const typed = (line: string): string => isStyled ? `\x1b[1m$ ${line}\x1b[0m\n` : `$ ${line}\n`;
-  const nearby = relative(".", SAMPLE);
+  const assignments = Object.entries(SAMPLES).map(([name, path]) => {
+    const nearby = relative(".", path);
+    return typed(`${name}=${quoteForShell(nearby.startsWith("..") ? path : nearby)}`);
+  });
   io.stdout.write(
     "# A tour of 40 seconds that `rdmamon record` took of two Soft-RoCE links, with a staged incident.\n" +
       "# Without --from, the same commands read this host.\n" +
-      typed(`FILE=${quoteForShell(nearby.startsWith("..") ? SAMPLE : nearby)}`),
+      assignments.join(""),
   );
   for (const stop of TOUR) {
     const head = stop.lines ? ` | head -n ${stop.lines}` : "";
-    io.stdout.write(`\n# ${stop.says}\n${typed(`rdmamon ${stop.command.replace("$FILE", '"$FILE"')}${head}`)}`);
+    io.stdout.write(`\n# ${stop.says}\n${typed(`rdmamon ${stop.command.replace(/\$\w+/, '"$&"')}${head}`)}`);
     if (!await visit(io, stop)) return 1;
   }
   io.stdout.write('\n# Next: `rdmamon top --from "$FILE"` plays it, `rdmamon view "$FILE"` serves it to a browser,\n');

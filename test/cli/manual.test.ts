@@ -35,7 +35,10 @@ for (const page of PAGES) {
         checkOptions(options, word === undefined ? BATCH : findCommand(word));
         if (!needsNoHost(args)) continue;
         const { code, stdout, stderr } = await cli(args.map((arg) => isBundled(arg) ? inCheckout(arg) : arg));
-        assert.ok(stdout !== "" && code <= (word === "check" ? 2 : 0), `${args.join(" ")}: ${stderr}`);
+        assert.ok(
+          stdout !== "" && code <= (["check", "fabric"].includes(word) ? 2 : 0),
+          `${args.join(" ")}: ${stderr}`,
+        );
         if (output !== undefined) assert.is(stdout, output);
       }
     }

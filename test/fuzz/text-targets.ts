@@ -27,7 +27,7 @@ const text = (bytes) => decoder.decode(bytes);
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/;
 
 /** A refusal with a sentence is a right answer to bad input. */
-async function allowingRefusal(step) {
+export async function allowingRefusal(step) {
   try {
     await step();
   } catch (error) {
@@ -39,7 +39,7 @@ async function drain(items) {
   for await (const _ of items);
 }
 
-async function checkCommand(args, stdin) {
+export async function checkCommand(args, stdin) {
   const { stdout, stderr } = await cli(args, { stdin, env: { RDMAMON_DEBUG: "1" } });
   const where = `rdmamon ${args.join(" ")}`;
   if (stderr.includes("Unexpected failure")) throw new Error(`${where}: ${stderr}`);

@@ -1,5 +1,5 @@
 import type { CommandSpec } from "../../command.ts";
-import { NODE_NAME_MAP } from "./fabric.ts";
+import { FABRIC, NODE_NAME_MAP } from "./fabric.ts";
 import { JSON_OUTPUT, SINCE, SOURCE_OPTIONS, SYSFS } from "./options.ts";
 
 export const PERF: CommandSpec = {
@@ -40,4 +40,4 @@ export const PERF: CommandSpec = {
   load: () => import("../perf.ts"),
 };
 
-export const PERF_COMMANDS: readonly CommandSpec[] = [PERF];
+export const PERF_COMMANDS: readonly CommandSpec[] = [PERF, FABRIC];

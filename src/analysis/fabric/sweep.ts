@@ -14,6 +14,8 @@ import { addressedPort, type FabricNode, type FabricPort, portsOf, type Sweep } 
 const { CommonAttribute, SubnAttribute, PerfMgtAttribute } = MAD_ENUMS;
 const DIRECTED: MadAddress = { lid: PERMISSIVE_LID, qp: 0, serviceLevel: 0 };
 
+export const SWEEP_LIMITS: RequestLimits = { timeout: 500, retries: 3 };
+
 export interface SweepProgress {
   nodes: number;
   /** The ports whose counters were read, and that are to be read. Both are 0 during discovery. */

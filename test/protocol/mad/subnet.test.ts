@@ -24,7 +24,7 @@ test("a directed route is written from its path, and read back up to its hop cou
   assert.equal(bytes, expected);
   assert.equal(directedGet(0x15, 3, [1, 17], 7), expected);
   expected[131] = 99;
-  assert.match(renderMad(expected, Format.Line), /SubnDirected Get PortInfo .*InitialPath=0,1,17\n$/);
+  assert.match(renderMad(expected, Format.Line), /SubnDirected Get PortInfo .* modifier=3 InitialPath=0,1,17\n$/);
   expected[7] = 255;
   assert.is(decodeMad(expected).fields.InitialPath.split(",").length, 64);
 });
