@@ -23,8 +23,13 @@ const COMMAND_LINE =
 /** The first line of a row of text, such as `link hns_0/1` or `dev hns_0`. */
 const HEADING = /^(?:link ([^\s/]+)\/(\d+|-)|dev (\S+))(?=\s|$)/;
 /** `rdma` prints objects without nesting. The second form is what `jq '.[].data'` leaves of one. */
-const JSON_ROW = /\{[^{}]*\}|\[[\s\d]*,[\s\d,]{64,}\]/g;
+const JSON_ROW = /\{[^{}]*\}|\[[\s\d]*,[\s\d,]+\]/g;
+/** A shorter list is part of the prose around a dump. */
+const MIN_LIST_CHARACTERS = 64;
+/** What one netlink attribute can hold. */
+const MAX_CONTEXT_BYTES = 65531;
 const HOW_TO_DUMP = "Paste what `rdma -r -j resource show KIND` or `rdmamon -r resource show KIND` printed.";
+const HOW_TO_READ_CAPTURES = "For a capture, run `rdmamon -r resource show KIND --fields --from FILE`.";
 
 function invalid(line: number, cause: string): RdmamonError {
   return new RdmamonError("invalid", `Line ${line}: ${cause}`);
@@ -47,7 +52,7 @@ function cleanUp(text: string): string {
 /** Undefined for braces that hold no context, such as those of a prompt. */
 function parseJsonRow(json: string, line: number): Omit<PastedContext, "line" | "dump"> | undefined {
   const isBare = json.startsWith("[");
-  if (!isBare && !json.includes('"data"')) return undefined;
+  if (isBare ? json.length < MIN_LIST_CHARACTERS : !json.includes('"data"')) return undefined;
   let row: Record<string, unknown>;
   try {
     row = isBare ? { data: JSON.parse(json) } : JSON.parse(json);
@@ -62,6 +67,7 @@ function parseJsonRow(json: string, line: number): Omit<PastedContext, "line" | 
       `the "data" of the row that starts here is not a list of numbers from 0 to 255. ${HOW_TO_DUMP}`,
     );
   }
+  if (data.length > MAX_CONTEXT_BYTES) throw invalid(line, `${data.length} bytes are more than the kernel can dump.`);
   return {
     ifindex: typeof ifindex === "number" ? ifindex : undefined,
     ifname: typeof ifname === "string" ? ifname : undefined,
@@ -149,5 +155,5 @@ export function parsePastedContexts(pasted: string): PastedContext[] {
   const cause = hasRows
     ? "These rows have no raw data, as they were printed without -r."
     : "There is no raw context here.";
-  throw new RdmamonError("invalid", `${cause} ${HOW_TO_DUMP}`);
+  throw new RdmamonError("invalid", `${cause} ${HOW_TO_DUMP} ${HOW_TO_READ_CAPTURES}`);
 }

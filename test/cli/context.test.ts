@@ -56,7 +56,7 @@ const PASTES = {
   "CRLF and a byte order mark": `\ufeff${PROMPT}${pretty}`.replaceAll("\n", "\r\n"),
   "UTF-16": join(0xff, 0xfe, [...pretty].map((letter) => little.u16(letter.charCodeAt(0)))),
   "a quoted mail": `On Monday you wrote:\n${pretty.replace(/^/gm, "> > ").replaceAll("    ", "\u00a0 ")}`,
-  "a code fence": `It hangs:\n\`\`\`json\n${JSON_PASTE}\n\`\`\`\n`,
+  "a code fence": `It hangs on ranks [1, 2]:\n\`\`\`json\n${JSON_PASTE}\n\`\`\`\n`,
   "one object a line": JSON.parse(JSON_PASTE).map((row) => JSON.stringify(row)).join("\n"),
   "our hex dump": `$ rdmamon -r resource show qp\n${HEX_PASTE}$ `,
   "our hex dump with CRLF, unindented": HEX_PASTE.replace(/\n */g, "\r\n"),
@@ -103,7 +103,8 @@ test("a pasted command line that asked for another kind is believed", async () =
 
 test("a damaged paste is an error that names the cause", async () => {
   const cases = [
-    ["", /no raw context here/],
+    ["", /no raw context here.* For a capture/],
+    [`[${"1,".repeat(4_000_000)}1]`, /more than the kernel can dump/],
     [`\n${JSON_PASTE.slice(0, -300)}`, /Line 2: this row of JSON is cut short/],
     [JSON_PASTE.slice(300), /cut short/],
     [JSON_PASTE.replace("192", "19\n2"), /no number split/],
