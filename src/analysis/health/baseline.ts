@@ -16,6 +16,9 @@ export interface Baseline {
   hasRebooted: boolean | undefined;
 }
 
+/** Two runs read the time of day apart from each other, so the second can seem to start just before the first ends. */
+const CLOCK_TOLERANCE_MS = 100;
+
 function refusal(reason: string): RdmamonError {
   return new RdmamonError(
     "invalid",
@@ -51,7 +54,9 @@ async function requireSameHost(earlier: Source, source: Source, old: Sample, now
   const sharesCard = old.ports.some(({ guid }) => guid !== undefined && now.ports.some((port) => port.guid === guid));
   // A container has a host name of its own.
   if (oldName && name && oldName !== name && !sharesCard) throw refusal(`it is of the host ${oldName}, not ${name}.`);
-  if (old.time > now.time) throw refusal(`it ends at ${formatToSecond(old.time)}, after this window begins.`);
+  if (old.time > now.time + CLOCK_TOLERANCE_MS) {
+    throw refusal(`it ends at ${formatToSecond(old.time)}, after this window begins.`);
+  }
   if (!old.ports.some(({ counters }) => counters.length > 0)) throw refusal("it holds no counters.");
   const showsOnlyOthers = now.ports.length > 0 && !old.ports.some((port) => successorOf(port, now.ports));
   if (showsOnlyOthers) throw refusal("it holds none of the ports that are being checked.");
@@ -68,7 +73,8 @@ export async function readBaseline(
   await requireSameHost(earlier, source, old, first);
   const bootIds = [await bootIdOf(earlier, old), await bootIdOf(source, first)];
   const hasRebooted = bootIds.includes(undefined) ? undefined : bootIds[0] !== bootIds[1];
-  const shift = (first.clock - first.time) - (old.clock - old.time);
+  const age = Math.max(first.time - old.time, CLOCK_TOLERANCE_MS);
+  const shift = first.clock - age - old.clock;
 
   const align = (port: PortSample): PortSample[] => {
     const successor = successorOf(port, first.ports);
@@ -83,7 +89,10 @@ export async function readBaseline(
       clock: counter.clock + shift,
       ...hasRebooted && { value: valueAtBoot(counter, successor), saturated: false },
     }));
-    return [{ ...port, key: successor.key, counters }];
+    const traffic = Object.entries(port.traffic).map((
+      [direction, total],
+    ) => [direction, { ...total, parts: total.parts.map((part) => counters[port.counters.indexOf(part)]) }]);
+    return [{ ...port, key: successor.key, counters, traffic: Object.fromEntries(traffic) }];
   };
   const devices = old.devices.map((device): DeviceSample => ({ ...device, ports: device.ports.flatMap(align) }))
     .filter(({ ports }) => ports.length > 0);

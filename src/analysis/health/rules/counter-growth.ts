@@ -47,12 +47,15 @@ function judge(grown: Grown, windowSeconds: number): Judged {
     const evidence = `${growth}, which would pass ${rateLimit} if it went on (a warning by rdmamon's own projection)`;
     return { grown, severity: "warning", evidence };
   }
+  const isByShare = watch.hasSeenPackets && (verdict !== "over" || watch.peakShare !== undefined);
+  // Uneven sampling can put the peak a little over a limit that the counter kept to.
+  const peak = verdict === "over" || isByShare ? watch.peak : Math.min(watch.peak, over);
   let detail = "";
   if (verdict === "too_soon") detail = `, too few to judge in less than --window 1${per}`;
-  else if (per === "s" && grown.amount > 1n) detail = `, at up to ${formatPerSecond(watch.peak)}`;
+  else if (per === "s" && grown.amount > 1n) detail = `, at up to ${formatPerSecond(peak)}`;
   if (watch.peakShare !== undefined) detail += ` and ${formatShare(watch.peakShare)} of the packets`;
-  const isByShare = watch.hasSeenPackets && (verdict !== "over" || watch.peakShare !== undefined);
-  const limit = describeThreshold(threshold, isByShare ? `${percentOfPackets}% of the packets` : rateLimit);
+  else if (isByShare) detail += ", which is few among the port's packets";
+  const limit = describeThreshold(threshold, isByShare ? `${percentOfPackets}%` : rateLimit);
   return { grown, severity: verdict === "over" ? threshold.level : "note", evidence: `${growth}${detail} (${limit})` };
 }
 

@@ -5,7 +5,7 @@ import { type Finding, type Place, placeOf } from "../../verdict/finding.ts";
 import { isReadable } from "../facts/coverage.ts";
 import { type DetailedDevice, DeviceDetails } from "../facts/device-details.ts";
 import { WatchWindow } from "../facts/window.ts";
-import { defineRule } from "../rule.ts";
+import { defineRule, type Fact, type FactContext } from "../rule.ts";
 import { type Threshold, thresholdsFor } from "../thresholds.ts";
 
 const WORDS: ReadonlyMap<string, string> = new Map([
@@ -48,23 +48,40 @@ function judgePort(port: TrackedPort, thresholds: readonly Threshold[]): Finding
   return [note(placeOf(port), what, evidence)];
 }
 
-/** Growth in the window has a finding of its own, so this only has to give the totals. */
+/** The devices as they were first read. What grew after that has a finding of its own. */
+class FirstDetails implements Fact {
+  devices: readonly DetailedDevice[] | undefined;
+  readonly #details: DeviceDetails;
+
+  constructor({ fact }: FactContext) {
+    this.#details = fact(DeviceDetails);
+  }
+
+  baseline(): void {
+    this.observe();
+  }
+
+  observe(): void {
+    this.devices ??= this.#details.devices;
+  }
+}
+
 function judgePcie({ sample, pciPath, isVirtualFunction }: DetailedDevice): Finding[] {
   const evidence = pciPath.flatMap(({ address, errors }) =>
     Object.entries(errors).filter(([, total]) => total > 0)
-      .map(([severity, total]) => `aer_dev_${severity} of ${address} totals ${formatCount(total)}`)
+      .map(([severity, total]) => `aer_dev_${severity} of ${address} had reached ${formatCount(total)}`)
   );
   if (evidence.length === 0 || isVirtualFunction) return [];
-  return [{ ...note({ device: sample.name }, [], evidence), summary: "It has had PCIe errors since boot." }];
+  return [note({ device: sample.name }, ["PCIe errors"], evidence)];
 }
 
 export const pastErrors = defineRule({
   kinds: { past_errors: {} },
-  facts: { window: WatchWindow, details: DeviceDetails },
-  judge: ({ window, details }, { thresholds }) => ({
+  facts: { window: WatchWindow, first: FirstDetails },
+  judge: ({ window, first }, { thresholds }) => ({
     findings: [
       ...window.portsAndDevices.flatMap((port) => judgePort(port, thresholds)),
-      ...details.devices.flatMap(judgePcie),
+      ...first.devices?.flatMap(judgePcie) ?? [],
     ],
   }),
 });
