@@ -3,9 +3,12 @@ import { RdmamonError } from "../../base/errors.ts";
 import { formatToSecond } from "../../base/time.ts";
 import type { Source } from "../../sources/source.ts";
 import { attempt } from "../counters/device.ts";
+import { isTrouble } from "../counters/meanings.ts";
 import { type SampleOptions, samplePorts } from "../counters/sample.ts";
 import { textOf } from "../counters/sysfs-values.ts";
 import type { Counter, DeviceSample, PortSample, Sample } from "../counters/types.ts";
+import { provesReset } from "../sampling/growth.ts";
+import { type Place, placeOf } from "../verdict/finding.ts";
 
 export interface Baseline {
   /** The earlier capture, standing at its end. */
@@ -14,6 +17,8 @@ export interface Baseline {
   sample: Sample;
   /** Undefined where either side lacks its boot ID. */
   hasRebooted: boolean | undefined;
+  /** The ports whose counters have started again without a reboot, each with a counter that shows it. */
+  resets: { place: Place; counter: string }[];
 }
 
 /** Two runs read the time of day apart from each other, so the second can seem to start just before the first ends. */
@@ -42,10 +47,33 @@ function successorOf(old: PortSample, present: readonly PortSample[]): PortSampl
     sameNumber.find(({ device, guid }) => device === old.device && (guid === undefined || old.guid === undefined));
 }
 
-/** After a reboot a counter has started at 0. A link often goes down once while the firmware and the driver start. */
-function valueAtBoot({ id, category }: Counter, successor: PortSample): bigint {
-  const present = successor.counters.find((counter) => counter.id === id)?.value ?? 0n;
-  return category === "flap" && present > 0n ? 1n : 0n;
+function presentReading({ id }: Counter, successor: PortSample): Counter | undefined {
+  return successor.counters.find((counter) => counter.id === id && counter.value !== undefined);
+}
+
+/** A link often goes down once while the firmware and the driver start. */
+function valueAtBoot(counter: Counter, successor: PortSample): bigint {
+  return counter.category === "flap" && presentReading(counter, successor)?.value ? 1n : 0n;
+}
+
+/** The counters that have started again. A group's errors are cleared together, but not always with its traffic. */
+function restartedCounters(old: PortSample, successor: PortSample): Counter[] {
+  const fallen = old.counters.filter((counter) => {
+    const now = presentReading(counter, successor);
+    return now !== undefined && counter.value !== undefined && provesReset(counter, now);
+  });
+  const groups = new Set(fallen.filter(({ category }) => isTrouble(category)).map(({ group }) => group));
+  const clearedWithThem = old.counters.filter(({ group, category }) => groups.has(group) && isTrouble(category));
+  return [...new Set([...fallen, ...clearedWithThem])];
+}
+
+/** A copy of `port` in which each counter is replaced, in its totals too. */
+function mapCounters(port: PortSample, replace: (counter: Counter) => Counter): PortSample {
+  const counters = port.counters.map(replace);
+  const traffic = Object.entries(port.traffic).map((
+    [direction, total],
+  ) => [direction, { ...total, parts: total.parts.map((part) => counters[port.counters.indexOf(part)]) }]);
+  return { ...port, counters, traffic: Object.fromEntries(traffic) };
 }
 
 async function requireSameHost(earlier: Source, source: Source, old: Sample, now: Sample): Promise<void> {
@@ -76,6 +104,7 @@ export async function readBaseline(
   const age = Math.max(first.time - old.time, CLOCK_TOLERANCE_MS);
   const shift = first.clock - age - old.clock;
 
+  const resets: Baseline["resets"] = [];
   const align = (port: PortSample): PortSample[] => {
     const successor = successorOf(port, first.ports);
     if (!successor) {
@@ -84,18 +113,18 @@ export async function readBaseline(
       );
       return wasReplaced || !wants(port.device, undefined) ? [] : [{ ...port, key: `baseline ${port.key}` }];
     }
-    const counters = port.counters.map((counter) => ({
+    // All that a counter has counted since it started again is growth, so it stands at 0 in the baseline.
+    const restarted = hasRebooted ? port.counters : restartedCounters(port, successor);
+    if (!hasRebooted && restarted.length > 0) resets.push({ place: placeOf(successor), counter: restarted[0].name });
+    const aligned = mapCounters(port, (counter) => ({
       ...counter,
       clock: counter.clock + shift,
-      ...hasRebooted && { value: valueAtBoot(counter, successor), saturated: false },
+      ...restarted.includes(counter) && { value: hasRebooted ? valueAtBoot(counter, successor) : 0n, saturated: false },
     }));
-    const traffic = Object.entries(port.traffic).map((
-      [direction, total],
-    ) => [direction, { ...total, parts: total.parts.map((part) => counters[port.counters.indexOf(part)]) }]);
-    return [{ ...port, key: successor.key, counters, traffic: Object.fromEntries(traffic) }];
+    return [{ ...aligned, key: successor.key }];
   };
   const devices = old.devices.map((device): DeviceSample => ({ ...device, ports: device.ports.flatMap(align) }))
     .filter(({ ports }) => ports.length > 0);
   const sample = { time: old.time, clock: old.clock + shift, devices, ports: devices.flatMap(({ ports }) => ports) };
-  return { source: earlier, sample, hasRebooted };
+  return { source: earlier, sample, hasRebooted, resets };
 }

@@ -55,8 +55,8 @@ export class HealthCheck {
   }
 
   /** Makes growth start at `baseline`. Call it before the first sample. */
-  async startFrom({ source, sample, hasRebooted }: Baseline): Promise<void> {
-    const observation = { ...this.#observationOf(source, sample), hasRebooted };
+  async startFrom(baseline: Baseline): Promise<void> {
+    const observation = { ...baseline, ...this.#observationOf(baseline.source, baseline.sample) };
     for (const fact of this.#facts.values()) await fact.baseline?.(observation);
   }
 

@@ -4,6 +4,7 @@ import type { TrackedPort } from "../counters/tracker.ts";
 import type { Sample } from "../counters/types.ts";
 import type { Finding } from "../verdict/finding.ts";
 import type { PortChange } from "../counters/port-watch.ts";
+import type { Baseline } from "./baseline.ts";
 import type { Expectations } from "./expectations.ts";
 import type { LimitForm, Threshold } from "./thresholds.ts";
 
@@ -27,10 +28,7 @@ export interface Observation {
 }
 
 /** The last sample of a baseline. Its `source` is that capture, and its ports have the IDs that they have later. */
-export interface BaselineObservation extends Observation {
-  /** Undefined where either side lacks its boot ID. */
-  hasRebooted: boolean | undefined;
-}
+export type BaselineObservation = Observation & Baseline;
 
 /**
  * Something that rules need to know. A check makes one of each class, which its rules share. A fact does all the

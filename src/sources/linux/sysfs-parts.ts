@@ -52,6 +52,8 @@ const INFO_FILES = new Set([
   ...PORT_FILES.map((name) => `ports/N/${name}`),
 ]);
 const EMPTY_GID = /^(0000|fe80)(:0000){7}$/;
+/** The kernel fills the lowest free slot, so after this many empty ones in a row the rest of a long table is empty. */
+const MAX_EMPTY_GIDS = 256;
 
 /** `ports/N/gids/I` with its `gid_attrs/types/I` and `gid_attrs/ndevs/I`, for the slots in use. The kernel caches them. */
 function readGids(folder: string): SysfsFiles {
@@ -59,9 +61,12 @@ function readGids(folder: string): SysfsFiles {
   const files: SysfsFiles = {};
   for (const port of walk.ports()) {
     const slots = walk.pathsIn(`${port}/gids`).map((path) => path.slice(path.lastIndexOf("/") + 1));
+    let emptyInARow = 0;
     for (const slot of slots.sort((a, b) => Number(a) - Number(b))) {
+      if (emptyInARow++ >= MAX_EMPTY_GIDS) break;
       const gid = readTextNow(`${folder}/${port}/gids/${slot}`);
       if (!gid || EMPTY_GID.test(gid)) continue;
+      emptyInARow = 0;
       files[`${port}/gids/${slot}`] = gid;
       for (const path of [`${port}/gid_attrs/types/${slot}`, `${port}/gid_attrs/ndevs/${slot}`]) {
         const text = readTextNow(`${folder}/${path}`);

@@ -248,8 +248,14 @@ const flapped = (count) => (tree) => flaps(count)(tree.rails(2));
 test("a baseline covers what happened between two checks, through a reset", async () => {
   assert.equal(alarms(await afterJob(flapped(5), () => {})), []);
   assert.match(textOf(await afterJob(flapped(5), flaps(7))), "link_downed rose by 2 (critical");
-  assert.match(textOf(await afterJob(flapped(5), flaps(3))), "link_downed rose by at least 3 (critical");
+  assert.match(
+    textOf(await afterJob(flapped(5), flaps(3))),
+    /link_downed rose by 3 \(critical.*reset since the baseline/s,
+  );
   assert.equal(alarms(await afterJob(flapped(5), flaps(0))), []);
+  const symbolErrors = (count) => (tree) => tree.port("mlx5_1", { "counters/symbol_error": count });
+  const sameCountAfterReset = await afterJob((tree) => symbolErrors(70)(flapped(2)(tree)), symbolErrors(0));
+  assert.equal(alarms(sameCountAfterReset), ["critical flap mlx5_1"]);
 });
 
 test("a baseline shows a link that slowed, a GID that moved and a device that went", async () => {

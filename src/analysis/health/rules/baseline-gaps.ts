@@ -1,4 +1,4 @@
-// What a baseline does not cover: the time before a reboot, and the ports that it lacks.
+// What a baseline does not cover: the time before a reboot or a reset, and the ports that it lacks.
 import { portName } from "../../../base/text/port-name.ts";
 import { formatToSecond } from "../../../base/time.ts";
 import { isInactive } from "../../sampling/changes.ts";
@@ -18,7 +18,7 @@ class BaselineCoverage implements Fact {
 
   observe({ ports, isFirst }: Observation): void {
     if (!isFirst || !this.taken) return;
-    const withErrors = this.taken.ports.filter(({ counters }) => counters.some((c) => watchesLink(c) && isReadable(c)));
+    const withErrors = this.taken.ports.filter(({ counters }) => counters.filter(watchesLink).some(isReadable));
     const covered = new Set(withErrors.map(({ id }) => id));
     this.uncovered = ports.filter((port) => port.port !== null && !isInactive(port) && !covered.has(port.id))
       .map(portName);
@@ -36,14 +36,25 @@ function rebootNote({ sample }: BaselineObservation): Finding {
   };
 }
 
+function resetNote({ place, counter }: BaselineObservation["resets"][number]): Finding {
+  return {
+    severity: "note",
+    kind: "counter_reset",
+    ...place,
+    summary: "Its counters have been reset since the baseline.",
+    evidence: [`${counter} is lower than it was`],
+    advice: "They are judged from the reset on. What they counted between the baseline and the reset is lost.",
+  };
+}
+
 export const baselineGaps = defineRule({
-  kinds: { reboot: {} },
+  kinds: { reboot: {}, counter_reset: {} },
   facts: { coverage: BaselineCoverage },
   judge({ coverage: { taken, uncovered } }) {
     if (!taken) return { findings: [] };
     const notChecked = [];
     if (uncovered.length > 0) notChecked.push(`growth since the baseline on ${firstFew(uncovered)}: it lacks them`);
     if (taken.hasRebooted === undefined) notChecked.push("a reboot since the baseline: there are no two boot IDs");
-    return { findings: taken.hasRebooted ? [rebootNote(taken)] : [], notChecked };
+    return { findings: taken.hasRebooted ? [rebootNote(taken)] : taken.resets.map(resetNote), notChecked };
   },
 });
