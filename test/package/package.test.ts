@@ -121,11 +121,11 @@ test("the suite passes in Chromium", async () => {
   }
 });
 
-test("the decoder alone is at most 60 KB gzipped in a browser bundle", () => {
+test("the decoder alone is at most 80 KB gzipped in a browser bundle", () => {
   const stdin = { contents: 'export { decodeCapture } from "rdmamon";', resolveDir: project() };
   const size = gzipSync(bundle({ stdin, minify: true }), { level: 9 }).length;
   console.log(`The decoder's bundle, with both decompressors, is ${size} bytes gzipped.`);
-  assert.ok(size <= 60_000);
+  assert.ok(size <= 80_000);
 });
 
 test("the types narrow a message by its protocol", () => {

@@ -1,4 +1,4 @@
-import { WASM_BASE64 } from "../generated/wasm.ts";
+import { WASM_HEX } from "../generated/wasm.ts";
 
 /** The core's exports; docs/abi.md describes them. */
 export interface CoreExports {
@@ -21,13 +21,11 @@ export interface CoreExports {
   decode_text(size: number): void;
 }
 
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const native = (Uint8Array as { fromBase64?: (text: string) => Uint8Array<ArrayBuffer> }).fromBase64;
+/** Node.js 20 lacks `Uint8Array.fromHex`. */
+function fromHex(text: string): Uint8Array<ArrayBuffer> {
+  const native = (Uint8Array as { fromHex?: (text: string) => Uint8Array<ArrayBuffer> }).fromHex;
   if (native) return native(text);
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
+  return Uint8Array.from({ length: text.length / 2 }, (_, i) => parseInt(text.slice(2 * i, 2 * i + 2), 16));
 }
 
 let compiled: WebAssembly.Module | undefined;
@@ -37,7 +35,7 @@ export class Core<Exports = unknown> {
   readonly exports: CoreExports & Exports;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(fromBase64(WASM_BASE64));
+    compiled ??= new WebAssembly.Module(fromHex(WASM_HEX));
     this.exports = new WebAssembly.Instance(compiled).exports as unknown as CoreExports & Exports;
   }
 
