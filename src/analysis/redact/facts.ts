@@ -12,7 +12,7 @@ type FactRules = {
   [Member in keyof Facts]-?: (value: NonNullable<Facts[Member]>, standIns: StandIns) => Facts[Member];
 };
 
-export const SYSFS_PARTS: readonly string[] = ["info", "gids", "counters", "verbs"];
+export const SYSFS_PARTS: readonly string[] = ["info", "gids", "counters", "verbs", "hardware"];
 
 const GID_INDEX_VARIABLE = /^(NCCL_IB|NVSHMEM_IB|UCX_IB|MC)_GID_INDEX$/;
 const GID_INDEX = /^(-?\d{1,4}|0x[\da-f]{1,3}|auto)$/;

@@ -29,12 +29,29 @@ const UEVENT: TextRule = (text) => {
   return text.split("\n").filter(isHarmless).join("\n");
 };
 
+const PKEY: TextRule = (text, standIns) =>
+  /^0x[\da-f]{4}$/.test(text) ? `0x${standIns.pkey(Number(text)).toString(16).padStart(4, "0")}` : undefined;
+
+const BOOT_ID: TextRule = (text, standIns) =>
+  `00000000-0000-0000-0000-${standIns.number("boot IDs", text).toString(16).padStart(12, "0")}`;
+
+/** The kernel's names for the errors of PCIe's AER. */
+const AER_CAUSE = oneOf(`
+  TOTAL_ERR_(?:COR|FATAL|NONFATAL) RxErr BadTLP BadDLLP Rollover Timeout NonFatalErr CorrIntErr HeaderOF Undefined DLP SDES
+  TLP FCP CmpltTO CmpltAbrt UnxCmplt RxOF MalfTLP ECRC UnsupReq ACSViol UncorrIntErr BlockedTLP AtomicOpBlocked
+  TLPBlockedErr PoisonTLPBlocked DMWrReqBlocked IDECheck MisIDETLP PCRC_CHECK TLPXlatBlocked
+`);
+
+const AER_COUNTS: TextRule = (text) =>
+  text.split("\n").filter((line) => AER_CAUSE.test(/^(\S+) \d{1,20}$/.exec(line)?.[1] ?? "")).join("\n");
+
 const NUMERIC: TextRule = keepIf(NUMBER);
 const COUNTER: TextRule = keepIf(/^(\d{1,20}|N\/A \(no PMA\)|)$/);
 const PCIE_SPEED: TextRule = keepIf(/^([\d.]{1,5} GT\/s( PCIe)?|Unknown( speed)?)$/);
 const PORT_STATE = /^\d: (NOP|DOWN|INIT|ARMED|ACTIVE|ACTIVE_DEFER|UNKNOWN)$/;
 const PHYSICAL_STATE =
   /^\d: (Sleep|Polling|Disabled|PortConfigurationTraining|LinkUp|LinkErrorRecovery|Phy Test|<unknown>)$/;
+const PCI = String.raw`(?:device|pci/\d{1,2})`;
 const PORT = String.raw`ports/\d{1,4}`;
 
 /** Each row has the patterns of some paths, and the rule for their text. */
@@ -45,11 +62,15 @@ const FILE_RULES: readonly [RegExp, TextRule][] = ([
   ["fw_ver", standInUnless("models and versions of an unknown form", FIRMWARE_VERSION)],
   ["board_id hca_type", standInUnless("models and versions of an unknown form", VENDOR_PART)],
   ["hw_rev", keepIf(/^(0x)?[\da-fA-F]{1,4}$/)],
-  ["device device/physfn", keepIf(PCI_ADDRESS)],
+  [`device device/physfn ${PCI}/address`, keepIf(PCI_ADDRESS)],
   ["device/driver", standInUnless("driver and module names", DRIVER_NAME)],
   ["device/uevent", UEVENT],
-  ["device/(?:vendor|device|numa_node|current_link_width|max_link_width)", NUMERIC],
-  ["device/(?:current|max)_link_speed", PCIE_SPEED],
+  [`${PCI}/(?:vendor|device|numa_node|current_link_width|max_link_width)`, NUMERIC],
+  [`${PCI}/(?:current|max)_link_speed`, PCIE_SPEED],
+  [`${PCI}/aer_dev_(?:correctable|fatal|nonfatal)`, AER_COUNTS],
+  [`${PCI}/acs_control`, keepIf(/^(none|0x[\da-f]{1,4})$/)],
+  [`${PORT}/pkeys/\\d{1,5}`, PKEY],
+  ["boot_id", BOOT_ID],
   [`parent ${PORT}/netdev ${PORT}/bond ${PORT}/gid_attrs/ndevs/\\d{1,5}`, NETDEV],
   [`${PORT}/(?:cap_mask|lid|lid_mask_count|sm_lid|sm_sl|netdev_mtu|bond_speed|netdev_carrier_down_count)`, NUMERIC],
   [`${PORT}/state`, keepIf(PORT_STATE)],
@@ -66,7 +87,11 @@ const FILE_RULES: readonly [RegExp, TextRule][] = ([
 
 const COUNTER_PATH = new RegExp(`^(?:${PORT}/)?(?:(?:counters|counters_ext|hw_counters|diag_counters)/(.+)|(cm_.+))$`);
 
+/** The only paths that hold a name. */
+const NETDEV_PATH = /^net\/([^/]+)\/(flags|carrier_up_count|carrier_down_count)$/;
+
 function ruleFor(path: string): TextRule | undefined {
+  if (NETDEV_PATH.test(path)) return NUMERIC;
   const [, counter, cmCounter] = COUNTER_PATH.exec(path) ?? [];
   if (isKnownCounter(counter ?? cmCounter ?? "")) return COUNTER;
   return FILE_RULES.find(([paths]) => paths.test(path))?.[1];
@@ -88,7 +113,9 @@ export class SysfsRedactor {
     const kept: SysfsFiles = {};
     for (const [path, value] of Object.entries(files)) {
       const redacted = this.#redactFile(path, value);
-      if (redacted !== undefined) kept[path] = redacted;
+      if (redacted === undefined) continue;
+      const [, netdev, file] = NETDEV_PATH.exec(path) ?? [];
+      kept[netdev === undefined ? path : `net/${this.#standIns.netdev(netdev)}/${file}`] = redacted;
     }
     this.#redacted.set(files, kept);
     return kept;

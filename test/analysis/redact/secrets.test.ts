@@ -15,7 +15,8 @@ const SECRET_NUMBERS = /_(guid|rkey|lkey|iova|vendor_key)$|subnet_prefix/;
 const PORT_FILES =
   "state phys_state rate link_layer lid netdev netdev_mtu bond gids/3 gid_attrs/types/0 gid_attrs/ndevs/0";
 const SYSFS_PATHS = [
-  ..."node_desc node_guid node_type fw_ver board_id hca_type hw_rev parent device uverbs dev open".split(" "),
+  ..."address acs_control aer_dev_fatal".split(" ").map((name) => `pci/0/${name}`),
+  ..."node_desc node_guid node_type fw_ver board_id hca_type hw_rev parent device uverbs dev open boot_id".split(" "),
   ..."driver physfn uevent vendor current_link_speed".split(" ").map((name) => `device/${name}`),
   ...`${PORT_FILES} counters/link_downed hw_counters/out_of_buffer`.split(" ").map((name) => `ports/1/${name}`),
 ];
@@ -148,6 +149,9 @@ class Secrets {
       sys_image_guid: this.bytes(8).toString("hex").match(/..../g).join(":"),
       "ports/1/gids/0": this.gid(),
       [this.word()]: "1",
+      [`net/${this.word()}/flags`]: "0x1003",
+      "pci/1/aer_dev_fatal": `${this.word()} 1`,
+      "ports/1/pkeys/0": this.word(),
       [`ports/1/hw_counters/${this.word()}`]: "1",
       [`ports/1/cm_rx_msgs/${this.word()}`]: { error: "EIO" },
     };
