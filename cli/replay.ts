@@ -18,6 +18,7 @@ interface NamedFile {
 
 /** Enough for a folder of hosts, each with folders of its own, and an end to a loop of links. */
 const MAX_FOLDER_DEPTH = 4;
+const CAPTURE_NAME = /\.pcap(ng)?(\.gz|\.zst)?$/i;
 
 export function kindOf(path: string): "file" | "folder" | "stream" {
   try {
@@ -76,17 +77,23 @@ export interface ProbeOptions {
 /** Reads the start of each file that `paths` name, as files or as folders. */
 export async function probePaths(io: Io, paths: readonly string[], options: ProbeOptions = {}): Promise<ProbedPart[]> {
   const parts: ProbedPart[] = [];
+  let hasReportedFailure = false;
   for (const { path, isFromFolder } of await expandFolders(paths)) {
     try {
       parts.push(await probePart(partAt(io, path, options.showsProgress ?? false)));
     } catch (error) {
       if (!(error instanceof RdmamonError)) throw error;
-      if (options.onUnreadable) options.onUnreadable(path, error);
-      else if (isFromFolder && hasCode(error, "not_a_capture")) remark(io, printable(`Skipped ${error.message}`));
-      else throw error;
+      const isOtherFile = isFromFolder && hasCode(error, "not_a_capture");
+      // A host's file that is empty or spoilt must not drop out of a comparison unnoticed.
+      if (options.onUnreadable && (!isOtherFile || CAPTURE_NAME.test(path))) {
+        options.onUnreadable(path, error);
+        hasReportedFailure = true;
+      } else if (isOtherFile) {
+        remark(io, printable(`Skipped ${error.message}`));
+      } else throw error;
     }
   }
-  if (parts.length > 0) return parts;
+  if (parts.length > 0 || hasReportedFailure) return parts;
   throw new RdmamonError(
     "not_a_capture",
     `There is no capture that can be read in ${paths.join(", ")}. Check the path.`,

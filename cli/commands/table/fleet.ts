@@ -1,5 +1,31 @@
 import type { CommandSpec } from "../../command.ts";
-import { OVERWRITE } from "./options.ts";
+import { JSON_OUTPUT, OVERWRITE, PRETTY } from "./options.ts";
+
+const COMPARE: CommandSpec = {
+  name: "compare",
+  summary: "Name the hosts that are unlike the others",
+  usage: ["compare FILE… [--since TIME] [--at TIME]"],
+  description: [
+    "Takes the recordings or the `check --write` files of many hosts, or a folder of them. It compares their " +
+    "kernels, devices, firmware, PCIe links, rates, MTUs, GID indexes, PFC and error growth, and puts what `check` " +
+    "finds on each on one time line, so that the first host to fail comes first.",
+    "The exit code is 0 for OK, 1 for a warning, 2 for critical and 3 for unknown.",
+  ],
+  options: [
+    { name: "since", value: "TIME", help: "From this time on. An offset such as +12s counts from each host's start" },
+    { name: "at", value: "TIME", help: "Up to this time, and with the settings of this time (default: the end)" },
+    { name: "device", value: "NAMES", help: "Only these devices, separated by commas; * matches anything" },
+    { name: "exclude", value: "NAMES", help: "Read nothing of these devices" },
+    JSON_OUTPUT,
+    PRETTY,
+  ],
+  examples: [
+    { command: "compare fleet/", does: "Find the odd hosts among all in a folder" },
+    { command: "compare gpu17.pcapng gpu18.pcapng", does: "Show how two hosts differ" },
+  ],
+  failureCode: 3,
+  load: () => import("../compare.ts"),
+};
 
 const EXTRACT: CommandSpec = {
   name: "extract",
@@ -26,4 +52,4 @@ const EXTRACT: CommandSpec = {
   load: () => import("../extract.ts"),
 };
 
-export const FLEET_COMMANDS: readonly CommandSpec[] = [EXTRACT];
+export const FLEET_COMMANDS: readonly CommandSpec[] = [COMPARE, EXTRACT];

@@ -16,7 +16,13 @@ const NAME_PREFIXES = {
 } as const;
 
 export type NameKind = keyof typeof NAME_PREFIXES;
-export type NumberKind = "job IDs" | "user IDs" | "pod and container IDs" | "partition keys" | "vendor keys" | "boot IDs";
+export type NumberKind =
+  | "job IDs"
+  | "user IDs"
+  | "pod and container IDs"
+  | "partition keys"
+  | "vendor keys"
+  | "boot IDs";
 
 /** Takes text from a recording. It returns what may be written in its place, or undefined to drop it. */
 export type TextRule = (text: string, standIns: StandIns) => string | undefined;

@@ -1,5 +1,6 @@
 // A capture in several files: whose they are, what order they go in, and which of them a question needs.
 import { RdmamonError } from "../../base/errors.ts";
+import { groupBy } from "../../base/group-by.ts";
 import { type CaptureTime, toMilliseconds } from "../../base/time.ts";
 import { peek, toChunks } from "../../capture/chunks.ts";
 import type { Stamp } from "../source.ts";
@@ -37,8 +38,8 @@ export function isAfter(stamp: Stamp, time: CaptureTime, origin: Stamp = stamp):
   return time.isOffset ? stamp.clock - origin.clock > milliseconds + halfMicrosecond : stamp.time > milliseconds;
 }
 
-async function readHead(part: CapturePart): Promise<Omit<ProbedPart, keyof CapturePart>> {
-  const reader = new EntryReader([part]);
+async function readHead(part: CapturePart, hostname?: string): Promise<Omit<ProbedPart, keyof CapturePart>> {
+  const reader = new EntryReader([part], hostname);
   try {
     const first = await reader.peek();
     const host = first?.type === "note" ? first.note.host : undefined;
@@ -48,6 +49,10 @@ async function readHead(part: CapturePart): Promise<Omit<ProbedPart, keyof Captu
       if (entry.type === "note" && entry.note.sample !== undefined) firstSampleEnd = entry.stamp;
     }
     return { host: host?.hostname ?? UNNAMED_HOST, start: reader.first, firstSampleEnd };
+  } catch (error) {
+    // Whoever replays the file will meet the other hosts, and decides what to do about them.
+    if (error instanceof SeveralHostsError) return await readHead(part, error.hosts[0]);
+    throw error;
   } finally {
     await reader.close();
   }
@@ -60,33 +65,29 @@ export async function probePart(part: CapturePart): Promise<ProbedPart> {
     const { head, chunks } = await peek(toChunks(part.read()), STREAM_HEAD_BYTES, () => false);
     return { ...part, ...await readHead(asPart(head)), read: () => chunks };
   } catch (error) {
-    throw error instanceof RdmamonError && !(error instanceof SeveralHostsError) ? inFile(part.name, error) : error;
+    throw error instanceof RdmamonError ? inFile(part.name, error) : error;
   }
 }
 
 /** By the host that each begins with, and for each host in order of time. */
 export function groupByHost(parts: readonly ProbedPart[]): Map<string, ProbedPart[]> {
-  const groups = new Map<string, ProbedPart[]>();
   // The monotonic clock also orders the files of a host whose wall clock was set back.
-  for (const part of parts.toSorted((a, b) => (a.start?.clock ?? 0) - (b.start?.clock ?? 0))) {
-    const group = groups.get(part.host) ?? [];
-    group.push(part);
-    groups.set(part.host, group);
-  }
-  return groups;
+  const ordered = parts.toSorted((a, b) => (a.start?.clock ?? 0) - (b.start?.clock ?? 0));
+  return groupBy(ordered, ({ host }) => host);
 }
 
 function partsOfHost(parts: readonly ProbedPart[], host: string | undefined): ProbedPart[] {
   const groups = groupByHost(parts);
   const hosts = [...groups.keys()].sort();
   if (host === undefined && hosts.length > 1) throw new SeveralHostsError(hosts);
-  const group = groups.get(host ?? hosts[0]);
+  // Files that all begin with one host may have been joined with the recordings of another.
+  const group = groups.get(host === undefined || hosts.length === 1 ? hosts[0] : host);
   if (!group) throw noSuchHost(host!, hosts);
   return group;
 }
 
 /** Each file of a rotating recorder stands alone. What single commands wrote does not: each has only its answers. */
-function isRotation(parts: readonly ProbedPart[]): boolean {
+export function isRotation(parts: readonly ProbedPart[]): boolean {
   const stems = new Set(parts.map(({ name }) => ROTATED_NAME.exec(name)![1]));
   return stems.size === 1 && parts.every(({ isStream }) => !isStream);
 }
@@ -102,9 +103,10 @@ export function planParts(
   const untimed = probed.filter(({ start }) => start === undefined);
   if (timed.length === 0) return { parts: untimed, allParts: untimed };
   const ordered = partsOfHost(timed, host);
-  const origin = ordered[0].start;
+  const isHostsOwn = host === undefined || host === ordered[0].host;
+  const origin = isHostsOwn ? ordered[0].start : undefined;
   let firstNeeded = 0;
-  if (from !== "start" && isRotation(ordered)) {
+  if (from !== "start" && isHostsOwn && isRotation(ordered)) {
     for (const [index, { firstSampleEnd }] of ordered.entries()) {
       if (!firstSampleEnd) continue;
       if (from !== "end" && isAfter(firstSampleEnd, from, origin)) break;
