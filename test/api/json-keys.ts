@@ -53,6 +53,7 @@ const RUNS = [
   ...fromEach(WIRE, "perf", "--interval", "1"),
   ["context", "qp", fixturePath("pasted-context.txt")],
   ["context", "qp", "--diff", fixturePath("pasted-twice.txt")],
+  ["compare", ...RECORDINGS],
   ["info", "--sysfs", SYSFS],
   ["counters", "--all", "--sysfs", SYSFS],
 ];
