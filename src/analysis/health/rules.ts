@@ -3,6 +3,7 @@ import { acs } from "./rules/acs.ts";
 import { baselineGaps } from "./rules/baseline-gaps.ts";
 import { blindSpots } from "./rules/blind-spots.ts";
 import { cgroupLimit } from "./rules/cgroup-limit.ts";
+import { connectHangs } from "./rules/connect-hangs.ts";
 import { counterGrowth } from "./rules/counter-growth.ts";
 import { counterReset } from "./rules/counter-reset.ts";
 import { deviceChange } from "./rules/device-change.ts";
@@ -11,11 +12,14 @@ import { expectedPorts } from "./rules/expected-ports.ts";
 import { firmwareMismatch } from "./rules/firmware-mismatch.ts";
 import { gidChange } from "./rules/gid-change.ts";
 import { gidIndex } from "./rules/gid-index.ts";
+import { jobGidIndex } from "./rules/job-gid-index.ts";
 import { leak } from "./rules/leak.ts";
 import { limitedPkey } from "./rules/limited-pkey.ts";
+import { lockedMemory } from "./rules/locked-memory.ts";
 import { missingGid } from "./rules/missing-gid.ts";
 import { mixedLinkLayers } from "./rules/mixed-link-layers.ts";
 import { mtuMismatch } from "./rules/mtu-mismatch.ts";
+import { noUverbs } from "./rules/no-uverbs.ts";
 import { nodeGuid } from "./rules/node-guid.ts";
 import { pastErrors } from "./rules/past-errors.ts";
 import { pcieErrors } from "./rules/pcie-errors.ts";
@@ -55,6 +59,10 @@ export const RULES: readonly Rule[] = [
   // The Ethernet side.
 
   // Jobs and their resources.
+  noUverbs,
+  lockedMemory,
+  jobGidIndex,
+  connectHangs,
   deviceLimit,
   qpError,
   cgroupLimit,

@@ -10,6 +10,9 @@
 //   mrs N BYTES           N MRs of BYTES each
 //   qps N TYPE STATE      N QPs; TYPE is rc, uc or ud; STATE is reset, init, rtr, rts or err
 //   srq N                 an SRQ with N RC QPs attached
+//   srq-pair N            two SRQs with N RC QPs each, created in turn, so that no two numbers are consecutive
+//   pin BYTES             MRs of BYTES each until one fails, which it reports
+//   gid-from NAME         an RC QP taken to RTR with the GID index in that variable; a failure is reported
 //   listen ADDRESS PORT   a listening cm_id
 //   leak N                last step: N more QPs each second, for ever
 //   churn N               last step: destroy and create again N QPs, MRs and CQs, for ever
@@ -127,10 +130,39 @@ static void create_qps(long count, enum ibv_qp_type type, const char *state) {
   }
 }
 
-static void create_srq(long qps) {
+static struct ibv_srq *create_empty_srq(void) {
   struct ibv_srq_init_attr attributes = {.attr = {.max_wr = 16, .max_sge = 1}};
-  struct ibv_srq *srq = need(ibv_create_srq(pd, &attributes), "create an SRQ");
+  return need(ibv_create_srq(pd, &attributes), "create an SRQ");
+}
+
+static void create_srq(long qps) {
+  struct ibv_srq *srq = create_empty_srq();
   while (qps-- > 0) enter_state(create_qp(IBV_QPT_RC, srq), IBV_QPS_INIT);
+}
+
+static void create_srq_pair(long qps_each) {
+  struct ibv_srq *srqs[] = {create_empty_srq(), create_empty_srq()};
+  for (long i = 0; i < 2 * qps_each; i++) create_qp(IBV_QPT_RC, srqs[i % 2]);
+}
+
+static void pin_until_refused(long bytes) {
+  while (ibv_reg_mr(pd, need(malloc(bytes), "allocate memory"), bytes, IBV_ACCESS_LOCAL_WRITE)) continue;
+  printf("ibv_reg_mr failed: %m\n");
+}
+
+static void connect_with_gid_from(const char *variable) {
+  struct ibv_qp *qp = create_qp(IBV_QPT_RC, NULL);
+  enter_state(qp, IBV_QPS_INIT);
+  struct ibv_qp_attr attributes = {
+      .qp_state = IBV_QPS_RTR,
+      .path_mtu = IBV_MTU_1024,
+      .dest_qp_num = qp->qp_num,
+      .ah_attr = {.is_global = 1, .port_num = PORT, .grh = {.hop_limit = 1}},
+  };
+  attributes.ah_attr.grh.sgid_index = atoi(need(getenv(variable), "find the variable"));
+  if (ibv_query_gid(context, PORT, 1, &attributes.ah_attr.grh.dgid)) fail("read the GID");
+  int error = ibv_modify_qp(qp, &attributes, IBV_QP_STATE | required_attributes(IBV_QPT_RC, IBV_QPS_RTR));
+  if (error) printf("ibv_modify_qp failed: %s\n", strerror(error));
 }
 
 static void listen_on(const char *host, const char *port) {
@@ -204,6 +236,12 @@ static void run_step(const char *step) {
     create_qps(count, type, next_word());
   } else if (!strcmp(step, "srq")) {
     create_srq(next_number());
+  } else if (!strcmp(step, "srq-pair")) {
+    create_srq_pair(next_number());
+  } else if (!strcmp(step, "pin")) {
+    pin_until_refused(next_number());
+  } else if (!strcmp(step, "gid-from")) {
+    connect_with_gid_from(next_word());
   } else if (!strcmp(step, "listen")) {
     const char *host = next_word();
     listen_on(host, next_word());
