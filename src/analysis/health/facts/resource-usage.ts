@@ -27,6 +27,8 @@ export class ResourceUsage implements Fact {
   devices: DeviceResources[] = [];
   readonly #watch = new UsageWatch();
   readonly #seen = new Set<Aspect>();
+  /** The lines for dumps that were given up. One that a kernel or capture merely lacks is no gap of its own. */
+  readonly #givenUp = new Set<string>();
 
   observe(observation: Observation): Promise<void> {
     return this.#read(observation, false);
@@ -39,7 +41,7 @@ export class ResourceUsage implements Fact {
   /** The line for a rule whose aspect no sample showed. */
   notChecked(aspect: Aspect): string[] {
     if (this.#seen.size === 0) return ["QPs in error, leaks and limits: no resource could be listed"];
-    return this.#seen.has(aspect) ? [] : [WHY_NOT_CHECKED[aspect]];
+    return [...this.#seen.has(aspect) ? [] : [WHY_NOT_CHECKED[aspect]], ...this.#givenUp];
   }
 
   async #read({ source, devices }: Observation, isLast: boolean): Promise<void> {
@@ -56,7 +58,10 @@ export class ResourceUsage implements Fact {
     }
   }
 
-  #noteWhatIsSeen({ usage: { rows, owners }, summary }: DeviceResources): void {
+  #noteWhatIsSeen({ usage: { device, rows, owners, failures }, summary }: DeviceResources): void {
+    for (const [kind, { code }] of Object.entries(failures)) {
+      if (code === "timeout" || code === "io") this.#givenUp.add(`the ${kind} list of ${device.name}: its dump did not end`);
+    }
     if (rows.qp) this.#seen.add("qps");
     if (summary?.value.some((row) => row.res_summary_entry_max)) this.#seen.add("limits");
     const hasOnlyKernelOwners = Object.keys(rows).length > 0 && owners.every(({ owner }) => owner === "kernel");
