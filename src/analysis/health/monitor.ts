@@ -4,8 +4,12 @@ import type { Sample } from "../counters/types.ts";
 import { HealthCheck } from "./check.ts";
 import type { HealthReport } from "./report.ts";
 import type { HealthSettings } from "./rule.ts";
+import { RULES } from "./rules.ts";
+import { noUverbs } from "./rules/no-uverbs.ts";
 
 export const WINDOW_MS = 60_000;
+/** A monitor often runs in a container or a confined service, whose lack of device nodes says nothing about jobs. */
+const MONITOR_RULES = RULES.filter((rule) => rule !== noUverbs);
 
 /** Judges one window after another, so that a finding ends with its fault and costly facts are read once a window. */
 export class HealthMonitor {
@@ -17,7 +21,7 @@ export class HealthMonitor {
   constructor(source: Source, settings: Partial<HealthSettings> = {}) {
     this.#source = source;
     this.#settings = settings;
-    this.#check = new HealthCheck(source, settings);
+    this.#check = new HealthCheck(source, settings, MONITOR_RULES);
   }
 
   /** The report of the latest whole window. The first sample alone gives what needs no growth. Do not overlap calls. */
@@ -25,7 +29,7 @@ export class HealthMonitor {
     await this.#check.observe(sample);
     if (this.#latest && sample.clock - this.#latest.clock < WINDOW_MS) return this.#latest.report;
     const finished = this.#check;
-    this.#check = new HealthCheck(this.#source, this.#settings);
+    this.#check = new HealthCheck(this.#source, this.#settings, MONITOR_RULES);
     const report = await finished.report({ needsGrowth: this.#latest !== undefined });
     this.#latest = { report, clock: sample.clock };
     await this.#check.observe(sample);
