@@ -43,6 +43,27 @@ test("an answer that repeats takes a few bytes, and keeps its own time", async (
   assert.equal(await counterSamples(one.bytes()), [[0.25, 0.25, 5], [1.25, 1.25, 5], [2.25, 2.25, 6], [3.25, 3.25, 5]]);
 });
 
+test("a request that was given up fails in the replay too, until the same answer comes again", async () => {
+  const one = recording();
+  poll(one, 0, 5);
+  const request = { command: "STAT_GET", attributes: { dev_index: 0, port_index: 1 } };
+  one.recorder.unanswered(one.at(1), request, "timeout");
+  const failure = await failureOf(counterSamples(one.bytes()));
+  assert.equal([failure.code, failure.message.startsWith("a does not answer.")], ["timeout", true]);
+  poll(one, 2, 5);
+  const replay = await openCapture(one.bytes());
+  assert.is((await replay.portCounters((await replay.devices())[0], 1)).clock, START + 2250);
+});
+
+test("devices that were left out are not in the replay, which says so", async () => {
+  const replay = await replayOf({ host: {} }, devices("a", "b"), {
+    sysfs_devices: ["a", "b", "c"],
+    left_out: [{ name: "b", index: 1 }, { name: "c" }],
+  }, event("RENAME", { dev_index: 1, dev_name: "d" }));
+  assert.equal([(await replay.devices()).map(({ name }) => name), await replay.sysfsDevices()], [["a"], ["a"]]);
+  assert.equal(replay.gaps(), ["b, c: left out of the recording"]);
+});
+
 test("a clock that is set changes the times shown, but not the time between samples", async () => {
   const one = recording();
   [0, 3_600_000, 3_600_000, -60_000].forEach((offset, second) => poll(one, second, second >> 1, offset));
