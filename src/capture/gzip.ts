@@ -6,11 +6,29 @@ import { CompressionError } from "./compression-error.ts";
 const GZIP_ONLY = 16 + 15;
 const OK = 0, STREAM_END = 1, NO_PROGRESS = -5, SYNC_FLUSH = 2;
 
+/** How growing-gzip.ts ends a file: an empty stored block and an empty final one, before the trailer. */
+const PROVISIONAL_ENDING = [0x00, 0x00, 0xff, 0xff, 0x03, 0x00];
+const TRAILER_BYTES = 8;
+const GZIP_START = [0x1f, 0x8b];
+
+function hasProvisionalEnding(chunk: Uint8Array): boolean {
+  const at = chunk.length - TRAILER_BYTES - PROVISIONAL_ENDING.length;
+  return PROVISIONAL_ENDING.every((byte, i) => chunk[at + i] === byte);
+}
+
+function startsLikeGzip(chunk: Uint8Array): boolean {
+  return chunk.subarray(0, GZIP_START.length).every((byte, i) => byte === GZIP_START[i]);
+}
+
 export async function* gunzip(chunks: Chunks): AsyncGenerator<Uint8Array> {
   const stream = new ZStream(), output = new Uint8Array(256 * 1024);
   zlibInflateInit2(stream, GZIP_ONLY);
   let memberEnded = false;
+  let mayGrow = false;
   for await (const chunk of chunks) {
+    // A recording that is still being written has replaced the ending that was just read. It was whole up to there.
+    if (mayGrow && memberEnded && chunk.length > 0 && !startsLikeGzip(chunk)) return;
+    mayGrow = hasProvisionalEnding(chunk);
     Object.assign(stream, { input: chunk, next_in: 0, avail_in: chunk.length });
     do {
       if (memberEnded) {

@@ -92,6 +92,10 @@ test("a full disk ends the recording, and what was written opens", async () => {
     assert.match(stderr, "the disk is full");
     assert.ok((await eachSample(() => {}, "/tmp/small/a")).length > 1);
     assert.is(await answer("link", "--from", "/tmp/small/a"), await answer("link"));
+    sh("rm /tmp/small/a");
+    assert.match((await cli(["record", "/tmp/small/a.gz", "--interval", "10ms"])).stderr, "the disk is full");
+    sh("gzip -t /tmp/small/a.gz");
+    assert.ok((await eachSample(() => {}, "/tmp/small/a.gz")).length > 1);
   } finally {
     sh("umount /tmp/small");
   }
@@ -129,13 +133,24 @@ test("trace captures what rdma asks, and passes on the exit code", async () => {
   );
 });
 
+test("under nohup a traced job survives a hang-up, and is still captured", () => {
+  softRoce();
+  const job = ["sh", "-c", "kill -HUP 0; rdma link; exit 3"];
+  const { code, stdout } = guest.run(["setsid", "-w", "nohup", ...guest.RDMAMON, "trace", FILE, "--", ...job]);
+  assert.equal([code, stdout.includes("rxe0/1"), Deno.readTextFileSync(FILE).includes("rxe0")], [3, true, true]);
+}, NEWEST_ONLY);
+
 test("trace attaches to a listener, gives events their own times, and lets it go", async () => {
   const listener = guest.start(["rdma", "monitor"]),
     proc = (name) => Deno.readTextFileSync(`/proc/${listener.pid}/${name}`);
   await waitFor("rdma to listen", () => /^\S+ +20 +\d+ +0*[1-9a-f]/m.test(proc("net/netlink")));
+  const switches = () => Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(proc("status"))[1]);
+  const isAsleep = () => /^State:\s*S/m.test(proc("status"));
+  await waitFor("rdma to wait for events", isAsleep);
+  const untraced = switches();
   const tracer = startCli(["trace", FILE, "--pid", `${listener.pid}`]);
-  await waitFor("strace to attach", () => !/TracerPid:\t0\n/.test(proc("status")));
-  await guest.sleep(1000);
+  // Attaching interrupts the wait. Once rdma sleeps again, strace has stamped the call that will get the event.
+  await waitFor("rdma to wait again under strace", () => switches() > untraced && isAsleep());
   const before = Date.now();
   softRoce();
   await waitFor("the events", () => Deno.readTextFileSync(FILE).includes("dummy0"));

@@ -6,8 +6,11 @@ import { fileError } from "./file-error.ts";
 const OWNER_ONLY = 0o600;
 
 export interface CaptureFile {
-  /** Leaves a file as it was if they do not all fit, so that it still ends with a whole block. */
-  write(blocks: Uint8Array): void;
+  /**
+   * Leaves a file as it was if they do not all fit, so that it still ends with a whole block. With `canWait`, more
+   * follows soon, and a compressed file may hold them back until then.
+   */
+  write(blocks: Uint8Array, canWait?: boolean): void;
   size(): number;
   close(): void;
   /** Only for a pipe, whose `write` queues: waits until the reader has taken it all, or `stop` aborts. */

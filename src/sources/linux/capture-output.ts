@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { RdmamonError } from "../../base/errors.ts";
 import { type CaptureFile, createPlainFile } from "./capture-file.ts";
+import { GzipFile } from "./gzip-file.ts";
 import { pathOfDescriptor } from "./own-descriptors.ts";
 import { PipeFile } from "./pipe-file.ts";
 
@@ -33,10 +34,12 @@ function reopenPipe(descriptor: number | undefined): PipeFile | undefined {
   }
 }
 
-/** The caller must `drain` the result between writes and before closing it. */
+/** A file whose name ends in .gz is compressed. The caller must `drain` the result between writes and before closing it. */
 export function openCaptureOutput(target: CaptureTarget): CaptureFile {
   if ("path" in target) {
-    return isPipe(target.path) ? new PipeFile(target.path) : createPlainFile(target.path, target.overwrite);
+    const { path, overwrite } = target;
+    if (isPipe(path)) return new PipeFile(path);
+    return /\.gz$/i.test(path) ? new GzipFile(path, overwrite) : createPlainFile(path, overwrite);
   }
   const { stream } = target;
   return reopenPipe(stream.descriptor) ?? { write: (blocks) => stream.write(blocks), size: () => 0, close: () => {} };

@@ -57,8 +57,8 @@ export class RotatingFile implements CaptureFile {
     this.#current = openCaptureOutput({ path, overwrite: overwrite || isRecording(path) });
   }
 
-  write(blocks: Uint8Array): void {
-    this.#current?.write(blocks);
+  write(blocks: Uint8Array, canWait?: boolean): void {
+    this.#current?.write(blocks, canWait);
   }
 
   size(): number {

@@ -60,7 +60,9 @@ export class ResourceUsage implements Fact {
 
   #noteWhatIsSeen({ usage: { device, rows, owners, failures }, summary }: DeviceResources): void {
     for (const [kind, { code }] of Object.entries(failures)) {
-      if (code === "timeout" || code === "io") this.#givenUp.add(`the ${kind} list of ${device.name}: its dump did not end`);
+      if (code === "timeout" || code === "io") {
+        this.#givenUp.add(`the ${kind} list of ${device.name}: its dump did not end`);
+      }
     }
     if (rows.qp) this.#seen.add("qps");
     if (summary?.value.some((row) => row.res_summary_entry_max)) this.#seen.add("limits");
