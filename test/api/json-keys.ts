@@ -53,7 +53,7 @@ const RUNS = [
   ...fromEach(WIRE, "perf", "--interval", "1"),
   ["context", "qp", fixturePath("pasted-context.txt")],
   ["context", "qp", "--diff", fixturePath("pasted-twice.txt")],
-  ["compare", ...RECORDINGS],
+  ...RECORDINGS.slice(1).map((file) => ["compare", SAMPLE, file]),
   ["info", "--sysfs", SYSFS],
   ["counters", "--all", "--sysfs", SYSFS],
 ];

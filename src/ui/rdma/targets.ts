@@ -35,11 +35,20 @@ export function readOptionalLink(words: Words): LinkName | undefined {
   return words.optionalKeyword("link") && words.left ? readLink(words) : undefined;
 }
 
+/** In a capture, a device also answers to the names that it had earlier or gets later. */
+async function findByOtherName({ source }: Session, name: string, devices: Device[]): Promise<Device | undefined> {
+  const bearers = (await source.deviceNames?.([name]) ?? []).filter(({ names }) => names.includes(name));
+  return devices.find((device) =>
+    bearers.some(({ index, names }) => index === device.index && names.includes(device.name))
+  );
+}
+
 /** `otherWords` are what else could have stood in the name's place. */
 export async function findDevice(session: Session, name: string, otherWords: readonly string[] = []): Promise<Device> {
   const devices = await session.source.devices();
   for (const device of devices) session.namesSeen.set(device.name, device.index);
-  const found = devices.find(({ index }) => index === session.namesSeen.get(name));
+  const found = devices.find(({ index }) => index === session.namesSeen.get(name)) ??
+    await findByOtherName(session, name, devices);
   if (found) return found;
   const names = devices.map((device) => device.name);
   const listed = names.slice(0, MOST_NAMES_LISTED).join(", ") + (names.length > MOST_NAMES_LISTED ? "…" : "");

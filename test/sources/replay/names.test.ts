@@ -2,6 +2,7 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { concat } from "../../../src/capture/chunks.ts";
 import { openCapture } from "../../../src/sources/replay/replay.ts";
+import { cli } from "../../support/cli.ts";
 import { INCIDENT, recording } from "./recordings.ts";
 import { capture, devices, event } from "./script.ts";
 
@@ -35,6 +36,15 @@ test("without netlink, a GUID joins the names", async () => {
   const bytes = concat([recording("a", [0], { device: "x" }), recording("a", [1], { device: "y" })]);
   const replay = await openCapture(bytes, { position: "start" });
   assert.equal(await replay.deviceNames(["y"]), [{ index: undefined, names: ["x", "y"] }]);
+});
+
+test("every command takes a name that the device had earlier, or gets later", async () => {
+  const run = (...args) => cli([...args, "--from", "-"], { stdin: inPieces(INCIDENT) });
+  assert.match((await run("link", "show", "rxe1")).stdout, "link storage0/1");
+  assert.match((await run("link", "show", "storage0", "--at", "+3s")).stdout, "link rxe1/1");
+  assert.match((await run("counters", "storage0")).stdout, /link_downed .*\+1 /);
+  assert.match((await run("check", "--device", "storage0")).stdout, /^RDMA CRITICAL: rxe1\/1: The link went down/);
+  assert.match((await run("link", "show", "storage9")).stderr, 'no RDMA device "storage9"');
 });
 
 test.run();
