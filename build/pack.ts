@@ -6,14 +6,17 @@ import { join } from "node:path";
 import { inRoot, run, writeInRoot } from "./files.ts";
 
 const SOURCES = ["src", "cli"];
-const ENTRY_POINTS = {
-  ".": "./src/mod.ts",
-  "./flows": "./src/flows.ts",
-  "./live": "./src/live.ts",
-  "./contexts": "./src/contexts.ts",
-  "./cli": "./cli/main.ts",
-};
 const COMMAND = "dist/cli/main.js";
+
+/** The source of the command, and of each module that package.json exports. */
+function entryPoints(): Record<string, string> {
+  const { exports } = JSON.parse(readFileSync(inRoot("package.json"), "utf8"));
+  const sources: Record<string, string> = { "./cli": "./cli/main.ts" };
+  for (const [name, target] of Object.entries<string | { default: string }>(exports)) {
+    if (typeof target !== "string") sources[name] = target.default.replace("./dist/", "./").replace(/\.js$/, ".ts");
+  }
+  return sources;
+}
 
 /** `deno pack` leaves out what git ignores and wants a scoped name, so it works on a copy. */
 function stage(folder: string): void {
@@ -22,7 +25,7 @@ function stage(folder: string): void {
   const config = {
     name: "@rdmamon/rdmamon",
     version: "0.0.0",
-    exports: ENTRY_POINTS,
+    exports: entryPoints(),
     nodeModulesDir: "manual",
     lock: false,
   };

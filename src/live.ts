@@ -3,11 +3,12 @@
  *
  * @module
  */
+import { createHostInput, type HostInput } from "./sources/host-input.ts";
 import type { DeviceEvent } from "./sources/source.ts";
 import { type RdmaState, stateOf } from "./sources/state.ts";
 import { LiveHost } from "./sources/linux/host.ts";
 
-export type { DeviceEvent };
+export type { DeviceEvent, HostInput };
 
 export interface LiveClient extends RdmaState {
   /** Hot-plug events as they happen, until `signal` aborts or the loop is left. Needs Linux 6.12 or later. */
@@ -29,4 +30,16 @@ export interface LiveClient extends RdmaState {
 export function connect(): LiveClient {
   const host = new LiveHost();
   return { ...stateOf(host), events: ({ signal } = {}) => host.events(signal), close: () => host.close() };
+}
+
+/**
+ * This host, as an input for the functions of `rdmamon/health`. It holds nothing open between their calls.
+ *
+ * @example
+ * ```ts
+ * const { status } = await check(thisHost(), { seconds: 2 });
+ * ```
+ */
+export function thisHost(): HostInput {
+  return createHostInput(() => new LiveHost());
 }

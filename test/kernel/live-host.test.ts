@@ -1,5 +1,7 @@
 // The live source under faults: churn, devices that go, lost events, namespaces.
 import * as assert from "uvu/assert";
+import { check, readCounters, readInfo, readOwners } from "../../src/health.ts";
+import { thisHost } from "../../src/live.ts";
 import { LiveHost } from "../../src/sources/linux/host.ts";
 import { failureOf } from "../sources/replay/script.ts";
 import * as guest from "./support/mod.ts";
@@ -103,6 +105,22 @@ test("sysfs gives the netdev, its MTU and the GIDs in use", async () => {
   assert.equal([info["ports/1/netdev"], info["ports/1/netdev_mtu"]], [netdev, "4200"]);
   assert.equal([gids["ports/1/gids/1"].slice(-14), gids["ports/1/gid_attrs/types/1"]], ["ffff:0a00:0001", "RoCE v2"]);
   assert.is(Object.keys(gids).length, 6);
+});
+
+test("the library judges and describes this host, several calls at once, and leaves nothing open", async () => {
+  await hold(softRoce(), "name trainer qps 1 rc err");
+  const before = sockets(), here = thisHost();
+  const [verdict, counters, info, { owners }] = await Promise.all([
+    check(here, { seconds: 1 }),
+    readCounters(here, { seconds: 1 }),
+    readInfo(here),
+    readOwners(here),
+  ]);
+  assert.ok(verdict.findings.some(({ kind }) => kind === "qp_error"));
+  assert.is(counters.ports[0].counters.find(({ name }) => name === "sent_pkts").growth, 0n);
+  assert.is(info.devices[0].driver, "rxe");
+  assert.equal(owners.find(({ name }) => name === "trainer").qp_states, { ERR: 1 });
+  assert.is(sockets(), before);
 });
 
 test.run();

@@ -28,7 +28,10 @@ function bundle(options) {
 function portableSuite() {
   const path = join(project(), "suite.js");
   if (!existsSync(path)) {
-    writeFileSync(path, bundle({ entryPoints: [join(ROOT, "test/package/portable-suite.js")], external: ["rdmamon"] }));
+    writeFileSync(
+      path,
+      bundle({ entryPoints: [join(ROOT, "test/package/portable-suite.js")], external: ["rdmamon", "rdmamon/*"] }),
+    );
   }
   return path;
 }
@@ -133,7 +136,10 @@ test("the types narrow a message by its protocol", () => {
     join(project(), "typed.ts"),
     `
     import { decodeCapture, readState } from "rdmamon";
-    import { connect } from "rdmamon/live";
+    import { check, readCounters } from "rdmamon/health";
+    import { connect, thisHost } from "rdmamon/live";
+    (await check(thisHost())).status satisfies "ok" | "unknown" | "warning" | "critical";
+    (await readCounters([])).ports[0].counters[0].growth satisfies bigint | null | undefined;
     for await (const message of decodeCapture(new Uint8Array())) {
       if (message.protocol === "nldev") message.attributes.node_guid satisfies bigint | undefined;
       else if (message.protocol === "mad") message.tid satisfies string;
@@ -158,7 +164,7 @@ test("the types narrow a message by its protocol", () => {
   ]);
 });
 
-const EXAMPLES = ["README.md", "docs/embedding.md"].flatMap((page) => codeBlocks(page, "js"));
+const EXAMPLES = ["README.md", "docs/embedding.md", "docs/health-api.md"].flatMap((page) => codeBlocks(page, "js"));
 const isLive = ({ code }) => code.includes("rdmamon/live");
 
 test("the manual's examples print what it says", () => {
@@ -171,8 +177,9 @@ test("the manual's examples print what it says", () => {
   }
 });
 
-test("on a real kernel, the installed command and the manual's live example run under Deno", async () => {
+test("on a real kernel, the installed command and the live examples run under Deno", async () => {
   writeFileSync(join(project(), "live.js"), EXAMPLES.find(isLive).code);
+  cpSync(inPackage("examples/health-page.js"), join(project(), "health-page.js"));
   const script = `set -e; cd /exchange
     ip link add dummy0 type dummy; ip link set dummy0 up
     deno run -A npm:rdmamon link add rxe0 type rxe netdev dummy0
@@ -180,7 +187,10 @@ test("on a real kernel, the installed command and the manual's live example run 
     # It listens for some seconds, from a moment that cannot be seen from here.
     until [ -s /tmp/printed ]; do kill -0 $!; sleep 0.2; done
     while kill -0 $! 2> /dev/null; do rdma dev set rxe0 name other; rdma dev set other name rxe0; sleep 0.5; done
-    wait $!; cat /tmp/printed`;
+    wait $!; cat /tmp/printed
+    deno run -A health-page.js 8080 > /dev/null 2>&1 &
+    until exec 3<> /dev/tcp/127.0.0.1/8080; do kill -0 $!; sleep 0.2; done 2> /dev/null
+    printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3; kill $!`;
   const lines = [];
   const code = await runInGuest(script, {
     exchange: project(),
@@ -188,6 +198,7 @@ test("on a real kernel, the installed command and the manual's live example run 
     onLine: (line) => lines.push(line),
   });
   assert.equal([code, lines[0], lines.includes("RENAME other")], [0, "rxe0 1 QPs", true], lines.join("\n"));
+  assert.match(lines.join("\n"), /^RDMA \w+: 1 of 1 ports active$[^]*^rxe0: ib_core holds 1 QPs$/m);
 });
 
 test("the bare core imports nothing, and decodes from C as the ABI page says", async () => {

@@ -1,5 +1,6 @@
 // The checks that the installed package must pass in every runtime. They use nothing but the web platform.
 import * as rdmamon from "rdmamon";
+import { check, readCounters } from "rdmamon/health";
 import * as assert from "uvu/assert";
 import gzipped from "../fixtures/containers/qp.pcap.gz";
 import pcapng from "../fixtures/containers/qp.pcapng";
@@ -81,6 +82,11 @@ const CHECKS = {
     const state = await rdmamon.readState(timeline), [device] = await state.devices();
     assert.type((await state.counters(device, 1)).value.get("sent_pkts"), "bigint");
     assert.is((await state.resources("mr", device).catch((error) => error)).code, "not_recorded");
+  },
+  async "judges a capture"() {
+    const { status, findings } = await check(timeline), { ports } = await readCounters(timeline);
+    assert.equal([status, findings[0].kind], ["critical", "flap"]);
+    assert.ok(ports[0].counters.some(({ growth, meaning }) => growth > 0n && meaning));
   },
 };
 

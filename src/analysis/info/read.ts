@@ -3,7 +3,7 @@ import { RdmamonError } from "../../base/errors.ts";
 import type { Source, SysfsFiles } from "../../sources/source.ts";
 import { attempt, guidOf } from "../counters/device.ts";
 import { samplePorts } from "../counters/sample.ts";
-import { noSuchDevice, selectDevices } from "../counters/select.ts";
+import { type DeviceFilter, noSuchDevice, selectDevices } from "../counters/select.ts";
 import { textOf } from "../counters/sysfs-values.ts";
 import type { DeviceSample, PortSample } from "../counters/types.ts";
 import { type Gid, gidsIn } from "./gids.ts";
@@ -173,6 +173,15 @@ export interface InfoChoice {
 /** Every chosen device. A choice that matches nothing is an error. */
 export async function readDevices(source: Source, { device, port, excluded }: InfoChoice = {}): Promise<DeviceInfo[]> {
   const { wants } = await selectDevices(source, device === undefined ? [] : [device], excluded);
+  return await readWantedDevices(source, wants, { device, port });
+}
+
+/** `choice` narrows the ports, and names the device in the error if nothing is wanted. */
+export async function readWantedDevices(
+  source: Source,
+  wants: DeviceFilter,
+  { device, port }: InfoChoice = {},
+): Promise<DeviceInfo[]> {
   const { devices: samples } = await samplePorts(source, { wants, withoutCounters: true });
   if (samples.length === 0) throw await noSuchDevice(source, device);
   const devices: DeviceInfo[] = [];

@@ -3,15 +3,77 @@ import { type CsvCell, csvLine } from "../../base/text/csv.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Growth } from "../../analysis/sampling/growth.ts";
 import { type TrackedCounter, type TrackedPort, utilisation } from "../../analysis/counters/tracker.ts";
-import { type Direction, DIRECTIONS } from "../../analysis/counters/types.ts";
+import type { PagingRegion } from "../../analysis/counters/paging.ts";
+import { type Category, type Direction, DIRECTIONS, type Group, type Unit } from "../../analysis/counters/types.ts";
+import type { CounterKind } from "../../protocol/core/counters.ts";
 import { growthIn, type Report } from "../../analysis/counters/report.ts";
 
 type Cells = Record<string, CsvCell>;
 
+/** Absent where only totals were read. */
+type GrowthData = {
+  /** Null without two readings, and for a gauge. Unless `status` is `exact` or `wrapped`, it is a lower bound. */
+  growth?: bigint | null;
+  status?: Growth["status"];
+  seconds?: number;
+  /** A second, and null unless the growth is exact. */
+  rate?: number | null;
+  reason?: string;
+};
+
+type TrafficData = GrowthData & {
+  value: bigint | null;
+  /** For bytes, the share of the link's rate. */
+  utilisation?: number | null;
+};
+
+export type CounterData = GrowthData & {
+  name: string;
+  group: Group;
+  /** Null where it could not be read, and then `error` says why. */
+  value: bigint | null;
+  error?: string;
+  /** A reading that was found to be wrong. */
+  rejected?: TrackedCounter["rejected"];
+  /** For a counter of the Ethernet adapter under the port. */
+  adapter?: string;
+  priority?: number;
+  unit: Unit;
+  bits: number;
+  kind: CounterKind;
+  category: Category;
+  saturated: boolean;
+  /** A better count of the same thing. Skip such a counter to see each thing once. */
+  superseded_by?: string;
+  meaning?: string;
+};
+
+export interface PortData extends Record<Direction, TrafficData> {
+  device: string;
+  /** Null for the counters of a whole device. */
+  port: number | null;
+  present: boolean;
+  state?: string;
+  physical_state?: string;
+  link_layer?: string;
+  rate_bytes_per_second?: number;
+  netdev?: string;
+  counters: CounterData[];
+}
+
+export interface CountersData {
+  time: string;
+  /** The length of the window, if there was one. */
+  seconds?: number;
+  ports: PortData[];
+  paging_regions: PagingRegion[];
+  errors: { device: string; error: string }[];
+}
+
 /** Clocks are read to the microsecond; further digits are rounding noise. */
 const rounded = (seconds: number): number => Math.round(seconds * 1e6) / 1e6;
 
-function growthCells(growth: Growth | undefined): Cells {
+function growthCells(growth: Growth | undefined): GrowthData {
   if (!growth) return {};
   const { status, amount, seconds, rate = null, reason } = growth;
   return {
@@ -23,14 +85,14 @@ function growthCells(growth: Growth | undefined): Cells {
   };
 }
 
-function trafficCells(report: Report, port: TrackedPort, direction: Direction): Cells {
+function trafficCells(report: Report, port: TrackedPort, direction: Direction): TrafficData {
   const total = port.traffic[direction];
   const growth = growthIn(report, total);
   const share = growth && direction.endsWith("_bytes") ? utilisation(port, growth) ?? null : undefined;
   return { value: total.value ?? null, ...growthCells(growth), utilisation: share };
 }
 
-function counterCells(report: Report, counter: TrackedCounter, explain: boolean): Cells {
+function counterCells(report: Report, counter: TrackedCounter, explain: boolean): CounterData {
   const { name, group, value = null, error, unit, bits, kind, category, saturated, supersededBy, meaning } = counter;
   const shape = { unit, bits, kind, category, saturated, superseded_by: supersededBy };
   const place = { adapter: counter.netdev?.adapter, priority: counter.netdev?.priority };
@@ -47,7 +109,7 @@ function counterCells(report: Report, counter: TrackedCounter, explain: boolean)
   };
 }
 
-export function reportAsObject(report: Report, explain: boolean): object {
+export function reportAsObject(report: Report, explain: boolean): CountersData {
   return {
     time: formatTime(report.time),
     seconds: report.span && rounded(report.span.seconds),
@@ -60,7 +122,10 @@ export function reportAsObject(report: Report, explain: boolean): object {
       link_layer: port.linkLayer,
       rate_bytes_per_second: port.speed,
       netdev: port.netdev,
-      ...Object.fromEntries(DIRECTIONS.map((direction) => [direction, trafficCells(report, port, direction)])),
+      transmit_bytes: trafficCells(report, port, "transmit_bytes"),
+      receive_bytes: trafficCells(report, port, "receive_bytes"),
+      transmit_packets: trafficCells(report, port, "transmit_packets"),
+      receive_packets: trafficCells(report, port, "receive_packets"),
       counters: port.counters.map((counter) => counterCells(report, counter, explain)),
     })),
     paging_regions: report.regions,

@@ -1,0 +1,61 @@
+// The verdict of `rdmamon check`, for programs.
+import { requireDevices } from "../../analysis/counters/select.ts";
+import { checkHealth } from "../../analysis/health/check.ts";
+import type { HealthReport } from "../../analysis/health/report.ts";
+import { parseThresholds } from "../../analysis/health/threshold-file.ts";
+import type { Finding } from "../../analysis/verdict/finding.ts";
+import { verdictOf } from "../../analysis/verdict/verdict.ts";
+import type { RdmamonError } from "../../base/errors.ts";
+import type { CaptureInput } from "../../capture/chunks.ts";
+import { openCapture, type Replay } from "../../sources/replay/replay.ts";
+import { type Caveats, type HealthInput, withInput } from "./input.ts";
+import { CHECK_OPTIONS, type CheckOptions, validateOptions } from "./options.ts";
+
+export interface CheckResult extends HealthReport, Caveats {}
+
+const BYTES_PER_GIGABIT = 1e9 / 8;
+
+async function openBaseline(input: CaptureInput, host: string | undefined): Promise<Replay> {
+  const baseline = await openCapture(input, { host, checksWholeFile: true });
+  if (!baseline.damage) return baseline;
+  await baseline.close();
+  throw baseline.damage;
+}
+
+/** The command exits with 3 for a damaged capture. A program has only the status, which must not be `ok` either. */
+function damageFinding(damage: RdmamonError): Finding {
+  return {
+    severity: "unknown",
+    kind: "damaged_capture",
+    summary: "The capture cannot be read to its end.",
+    evidence: [damage.message],
+    advice: "The other findings cover the time before the damage.",
+  };
+}
+
+/**
+ * Judges a host as `rdmamon check` does. This host is watched for 5 seconds unless `seconds` says otherwise.
+ *
+ * @example
+ * ```ts
+ * const { status, findings } = await check(file, { expectPorts: 8, expectRate: 400 });
+ * for (const { severity, summary, advice } of findings) console.log(severity, summary, advice);
+ * ```
+ */
+export async function check(input: HealthInput, options: CheckOptions = {}): Promise<CheckResult> {
+  validateOptions(options, CHECK_OPTIONS);
+  const { devices = [], exclude = [], seconds, signal, expectPorts, expectRate } = options;
+  const settings = {
+    seconds,
+    signal,
+    expectPorts,
+    expectRate: expectRate === undefined ? undefined : expectRate * BYTES_PER_GIGABIT,
+    thresholds: options.thresholds === undefined ? undefined : parseThresholds(options.thresholds, "thresholds"),
+    baseline: options.baseline && await openBaseline(options.baseline, options.host),
+  };
+  const result = await withInput(input, options, "start", async (source) => {
+    return checkHealth(source, { ...settings, wants: await requireDevices(source, devices, exclude) });
+  }).finally(() => settings.baseline?.close());
+  if (!result.damage) return result;
+  return { ...result, ...verdictOf([...result.findings, damageFinding(result.damage)], result.not_checked) };
+}
