@@ -54,6 +54,7 @@ const RUNS = [
   ["context", "qp", fixturePath("pasted-context.txt")],
   ["context", "qp", "--diff", fixturePath("pasted-twice.txt")],
   ...RECORDINGS.slice(1).map((file) => ["compare", SAMPLE, file]),
+  ["fabric", "--from", inCheckout("samples/fabric.pcapng.gz")],
   ["info", "--sysfs", SYSFS],
   ["counters", "--all", "--sysfs", SYSFS],
 ];

@@ -168,7 +168,9 @@ const EXAMPLES = ["README.md", "docs/embedding.md", "docs/health-api.md"].flatMa
 const isLive = ({ code }) => code.includes("rdmamon/live");
 
 test("the manual's examples print what it says", () => {
-  cpSync(inPackage("dist/samples/incident.pcapng.gz"), join(project(), "incident.pcapng.gz"));
+  for (const name of ["incident.pcapng.gz", "fabric.pcapng.gz"]) {
+    cpSync(inPackage(`dist/samples/${name}`), join(project(), name));
+  }
   const examples = EXAMPLES.filter((example) => !isLive(example));
   assert.ok(examples.length >= 7);
   for (const { code, output } of examples) {

@@ -1,7 +1,9 @@
 // The checks that the installed package must pass in every runtime. They use nothing but the web platform.
 import * as rdmamon from "rdmamon";
 import { check, readCounters } from "rdmamon/health";
+import { readFabric } from "rdmamon/fabric";
 import * as assert from "uvu/assert";
+import sweep from "../../samples/fabric.pcapng.gz";
 import gzipped from "../fixtures/containers/qp.pcap.gz";
 import pcapng from "../fixtures/containers/qp.pcapng";
 import zstd from "../fixtures/containers/qp.pcapng.zst";
@@ -57,6 +59,11 @@ const CHECKS = {
       "truncated",
       "number",
     ]);
+  },
+  async "judges a saved sweep"() {
+    const { status, links } = await readFabric(new Blob([sweep]));
+    const slow = links.find(({ problems }) => problems.includes("link_slow"));
+    assert.equal([status, slow.width, slow.ends.map(({ name }) => name)], ["warning", "1X", ["leaf2", "spine2"]]);
   },
   "encodes netlink"() {
     const attributes = { dev_name: "é", res_src_addr: { family: "INET6", address: "fe80::1", port: 1 } };
