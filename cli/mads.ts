@@ -1,7 +1,7 @@
 // What the commands that send MADs share: `perf`, `fabric` and `export --fabric`.
 import type { SavedSweeps, SweepChoice } from "../src/analysis/fabric/capture.ts";
 import { NO_NAMES, type NodeNames, parseNodeNameMap } from "../src/analysis/fabric/names.ts";
-import { parseDuration } from "../src/base/time.ts";
+import { parseCaptureTime, parseDuration } from "../src/base/time.ts";
 import { openMadPort } from "../src/sources/linux/umad.ts";
 import type { RequestLimits } from "../src/sources/mad-client.ts";
 import type { MadPortOpener } from "../src/sources/mad-port.ts";
@@ -44,6 +44,14 @@ export async function readNodeNames(io: Io, options: Options): Promise<NodeNames
   const tooLarge = `${path} is over 16 MiB, too large for a node name map. Check the path.`;
   const text = await readTextInput(io, path, MAX_NAME_MAP_BYTES, tooLarge);
   return parseNodeNameMap(text, path === "-" ? "standard input" : path);
+}
+
+/** From --since and --at. */
+export function sweepTimes(options: Options): SweepChoice {
+  const [since, at] = ["since", "at"].map((name) =>
+    options.has(name) ? parseCaptureTime(options.value(name)!, `--${name}`) : undefined
+  );
+  return { since, at };
 }
 
 /** The sweeps in the files and folders at `paths`. `host` chooses among files that were written on several. */

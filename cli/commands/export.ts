@@ -1,5 +1,6 @@
 import { noSuchDevice, selectDevices } from "../../src/analysis/counters/select.ts";
 import { Exporter, type Scrape } from "../../src/ui/prometheus/exporter.ts";
+import type { FabricExporter } from "../../src/ui/prometheus/fabric-exporter.ts";
 import { printable } from "../../src/base/text/escape.ts";
 import { parseDuration } from "../../src/base/time.ts";
 import { type Invocation, usageError } from "../command.ts";
@@ -23,14 +24,41 @@ function problemLog(io: Io): (scrape: Scrape) => Scrape {
   };
 }
 
-async function serve(io: Io, exporter: Exporter, listen: string | undefined, timeout: number): Promise<void> {
+async function serve(
+  { io, options }: Invocation,
+  timeout: number,
+  exporter: Exporter | undefined,
+  fabric: FabricExporter | undefined,
+): Promise<void> {
   const { serveMetrics } = await import("./export-server.ts");
   const log = problemLog(io);
-  const timer = setInterval(() => exporter.countEvents(), EVENT_SECONDS * 1000);
+  const timer = setInterval(() => exporter?.countEvents(), EVENT_SECONDS * 1000);
   try {
-    await serveMetrics(io, listen, async (allowed) => log(await exporter.scrape(Math.min(timeout, allowed))).text);
+    await serveMetrics(io, options.value("listen"), async (allowed) => {
+      const seconds = Math.min(timeout, allowed);
+      const [host, links] = await Promise.all([exporter?.scrape(seconds), fabric?.text(seconds)]);
+      return (host ? log(host).text : "") + (links ?? "");
+    });
   } finally {
     clearInterval(timer);
+  }
+}
+
+async function sweptOnce(fabric: FabricExporter): Promise<string> {
+  const { text, failure } = await fabric.sweep();
+  if (failure) throw failure;
+  return text;
+}
+
+function checkUsage({ options }: Invocation): void {
+  const forFabric = ["sweep-interval", "sweep-port", "node-name-map"].find((name) => options.has(name));
+  if (forFabric && !options.has("fabric")) throw usageError(`--${forFabric} is for the sweeps. Add --fabric.`);
+  if (options.has("once") && options.has("sweep-interval")) {
+    throw usageError("--once sweeps once, and does not go with --sweep-interval.");
+  }
+  const readers = ["thresholds", "node-name-map", "from"].filter((name) => options.values(name).includes("-"));
+  if (readers.length > 1) {
+    throw usageError(`--${readers[0]} and --${readers[1]} cannot both be standard input. Name a file for one.`);
   }
 }
 
@@ -47,26 +75,35 @@ export async function run(invocation: Invocation): Promise<void> {
   if (forCheck && options.has("no-check")) {
     throw usageError(`--${forCheck} is for the findings, which --no-check leaves out.`);
   }
-  if (options.value("thresholds") === "-" && options.values("from").includes("-")) {
-    throw usageError("--thresholds and --from cannot both be standard input. Name a file for one.");
-  }
+  checkUsage(invocation);
   const settings = {
     check: options.has("no-check") ? undefined : await readHealthSettings(invocation),
     nodeExporterNames: options.has("node-exporter-names"),
     processes: options.integer("processes", 1, MAX_PROCESSES) ?? 0,
   };
-  await withSource(invocation, "end", async (source) => {
+  const sweeps = options.has("fabric") ? await import("./export-fabric.ts") : undefined;
+  const thresholds = settings.check?.thresholds;
+  // A saved sweep holds nothing of the host that made it.
+  if (sweeps && options.has("from")) {
+    const fabric = await sweeps.savedFabric(invocation, thresholds);
+    const text = await sweptOnce(fabric);
+    return once ? io.stdout.write(text) : serve(invocation, timeout, undefined, fabric);
+  }
+  const interval = sweeps?.sweepInterval(options) ?? 0;
+  await withSource(invocation, "end", async (source, writer) => {
+    const fabric = await sweeps?.liveFabric(invocation, thresholds, source, writer);
     const selection = await selectDevices(source, options.list("device"), options.list("exclude"));
     const exporter = new Exporter(source, { ...settings, ...selection });
     if (!once) {
       await exporter.watchEvents();
-      return serve(io, exporter, options.value("listen"), timeout);
+      const serving = (): Promise<void> => serve(invocation, timeout, exporter, fabric);
+      return sweeps && fabric ? sweeps.whileSweeping(fabric, interval, problemLog(io), serving) : serving();
     }
     const scrape = await exporter.scrape(timeout);
-    if (scrape.failure) throw scrape.failure;
+    if (scrape.failure && !fabric) throw scrape.failure;
     const unmatched = selection.unmatched();
     const matchesNothing = unmatched.length > 0 && unmatched.length === new Set(options.list("device")).size;
     if (matchesNothing) throw await noSuchDevice(source, unmatched[0]);
-    io.stdout.write(problemLog(io)(scrape).text);
+    io.stdout.write(problemLog(io)(scrape).text + (fabric ? await sweptOnce(fabric) : ""));
   });
 }

@@ -6,12 +6,12 @@ import { watchFabric } from "../../src/analysis/fabric/watch.ts";
 import type { Threshold } from "../../src/analysis/health/thresholds.ts";
 import { parseLocalPort } from "../../src/analysis/perf/target.ts";
 import { EXIT_CODES } from "../../src/analysis/verdict/verdict.ts";
-import { parseCaptureTime, parseDuration } from "../../src/base/time.ts";
+import { parseDuration } from "../../src/base/time.ts";
 import { fabricJson } from "../../src/ui/fabric/json.ts";
 import { formatFabricVerdict } from "../../src/ui/fabric/verdict.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
 import { type Io, remark } from "../io.ts";
-import { portOpener, readNodeNames, requestLimits, savedSweeps } from "../mads.ts";
+import { portOpener, readNodeNames, requestLimits, savedSweeps, sweepTimes } from "../mads.ts";
 import { withSource } from "../source.ts";
 import { readTextInput } from "../text-input.ts";
 import { printVerdict } from "../verdict.ts";
@@ -99,10 +99,7 @@ export async function run(invocation: Invocation): Promise<number> {
   }
 
   if (options.has("from")) {
-    const [since, at] = ["since", "at"].map((name) =>
-      options.has(name) ? parseCaptureTime(options.value(name)!, `--${name}`) : undefined
-    );
-    return report(await savedSweeps(io, options.values("from"), { since, at, window }, options.value("host")));
+    return report(await savedSweeps(io, options.values("from"), { ...sweepTimes(options), window }, options.value("host")));
   }
   return withSource(invocation, "end", async (source, writer) => {
     const port = portOpener(source, writer)(local.device, local.number);

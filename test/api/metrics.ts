@@ -5,6 +5,7 @@ import { fixturePath } from "../support/fixtures.ts";
 import { inCheckout } from "../support/markdown.ts";
 
 const SOURCES = [
+  ["--from", inCheckout("samples/fabric.pcapng.gz"), "--fabric"],
   ["--from", inCheckout("samples/incident.pcapng.gz"), "--at", "+20s"],
   ["--sysfs", fixturePath("sysfs/rxe-linux-7.3")],
 ];

@@ -1,4 +1,5 @@
 import type { CommandSpec, OptionSpec } from "../../command.ts";
+import { NODE_NAME_MAP } from "./fabric.ts";
 import { JSON_OUTPUT, PRETTY, SINCE, SOURCE_OPTIONS, SYSFS } from "./options.ts";
 
 const EXCLUDE: OptionSpec = {
@@ -75,6 +76,10 @@ const EXPORT: CommandSpec = {
     EXCLUDE,
     { name: "processes", value: "N", help: "Add series for the N largest owners of resources on each device" },
     { name: "timeout", value: "SECONDS", help: "How long a scrape waits for a device (default: 5)" },
+    { name: "fabric", help: "Add every link of the InfiniBand fabric, from sweeps. This usually needs root" },
+    { name: "sweep-interval", value: "TIME", help: "With --fabric: the time between sweeps (default: 60s)" },
+    { name: "sweep-port", value: "DEV[/PORT]", help: "With --fabric: sweep from this port (default: the first active)" },
+    NODE_NAME_MAP,
     { name: "no-check", help: "Leave out the findings of `check`, and read nothing for them" },
     { name: "thresholds", value: "FILE", help: "For the findings: override thresholds, as with `check`" },
     { name: "expect-ports", value: "N|NAMES", help: "For the findings: how many ports should be active, or which" },
@@ -85,6 +90,7 @@ const EXPORT: CommandSpec = {
   examples: [
     { command: "export --listen :14791", does: "Serve a Prometheus on another host" },
     { command: "export --once --node-exporter-names", does: "Print one scrape, with the names of existing dashboards" },
+    { command: "export --fabric --sweep-interval 2m", does: "Serve the counters of every link in the fabric too" },
   ],
   load: () => import("../export.ts"),
 };

@@ -61,7 +61,7 @@ function refutesPrevious({ counters }: TrackedPort): boolean {
 }
 
 /** The result of `work`, or undefined after `seconds`. The work itself goes on. */
-async function orTimeout<Result>(work: Promise<Result>, seconds: number): Promise<Result | undefined> {
+export async function orTimeout<Result>(work: Promise<Result>, seconds: number): Promise<Result | undefined> {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const timeout = new Promise<undefined>((resolve) => {
     timer = setTimeout(() => resolve(undefined), Math.max(0, seconds) * 1000);

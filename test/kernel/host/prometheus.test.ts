@@ -39,7 +39,9 @@ function busyPort(tick) {
 
 test("promtool accepts the example configuration, and its rules pass their tests", () => {
   output(["promtool", "check", "config", "prometheus.yml"], { cwd: EXAMPLES });
-  assert.match(output(["promtool", "test", "rules", "alerts.test.yml"], { cwd: EXAMPLES }), "SUCCESS");
+  for (const tests of ["alerts.test.yml", "fabric-alerts.test.yml"]) {
+    assert.match(output(["promtool", "test", "rules", tests], { cwd: EXAMPLES }), "SUCCESS");
+  }
 });
 
 test("promtool finds nothing wrong with the metrics but the word counter in one name", async () => {

@@ -106,8 +106,12 @@ test("series for processes are opt-in and bounded", async () => {
 test("the manual lists every metric, and the examples use no other", () => {
   const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8");
   const names = Object.values(METRICS).map(({ name }) => name);
-  for (const name of names) assert.match(read("docs/prometheus.md"), `\`${name}\``);
-  const examples = read("examples/prometheus/alerts.yml") + read("examples/prometheus/grafana-dashboard.json");
+  for (const name of names) {
+    const short = name.replace("rdmamon_fabric_", "");
+    assert.match(read(short === name ? "docs/prometheus.md" : "docs/fabric.md"), `\`${short}\``);
+  }
+  const examples = ["alerts.yml", "fabric-alerts.yml", "grafana-dashboard.json"]
+    .map((file) => read(`examples/prometheus/${file}`)).join("");
   for (const name of examples.match(/rdmamon_\w+/g)) assert.ok(names.includes(name), name);
 });
 
