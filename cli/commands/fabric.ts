@@ -99,7 +99,9 @@ export async function run(invocation: Invocation): Promise<number> {
   }
 
   if (options.has("from")) {
-    return report(await savedSweeps(io, options.values("from"), { ...sweepTimes(options), window }, options.value("host")));
+    return report(
+      await savedSweeps(io, options.values("from"), { ...sweepTimes(options), window }, options.value("host")),
+    );
   }
   return withSource(invocation, "end", async (source, writer) => {
     const port = portOpener(source, writer)(local.device, local.number);

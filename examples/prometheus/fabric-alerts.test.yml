@@ -12,7 +12,14 @@ tests:
       - alertname: FabricLinkDown
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", severity: critical }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              severity: critical,
+            }
             exp_annotations:
               summary: leaf2/14 ↔ spine2/2 is down
 
@@ -34,7 +41,15 @@ tests:
       - alertname: FabricLinkFlapped
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", counter: LinkDownedCounter, severity: critical }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              counter: LinkDownedCounter,
+              severity: critical,
+            }
             exp_annotations:
               summary: leaf2/14 ↔ spine2/2 went down in the last 15 minutes
 
@@ -56,7 +71,15 @@ tests:
       - alertname: FabricLinkIntegrity
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", counter: LocalLinkIntegrityErrors, severity: critical }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              counter: LocalLinkIntegrityErrors,
+              severity: critical,
+            }
             exp_annotations:
               summary: leaf2/14 ↔ spine2/2 counts LocalLinkIntegrityErrors; check its cable
 
@@ -78,7 +101,15 @@ tests:
       - alertname: FabricSymbolErrors
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", counter: SymbolErrorCounter, severity: critical }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              counter: SymbolErrorCounter,
+              severity: critical,
+            }
             exp_annotations:
               summary: leaf2/14 ↔ spine2/2 has over 120 symbol errors an hour; check its cable
 
@@ -100,7 +131,15 @@ tests:
       - alertname: FabricLinkRecovering
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", counter: LinkErrorRecoveryCounter, severity: warning }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              counter: LinkErrorRecoveryCounter,
+              severity: warning,
+            }
             exp_annotations:
               summary: leaf2/14 ↔ spine2/2 retrains over 5 times a minute
 
@@ -122,7 +161,15 @@ tests:
       - alertname: FabricReceiveErrors
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", counter: PortRcvErrors, severity: warning }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              counter: PortRcvErrors,
+              severity: warning,
+            }
             exp_annotations:
               summary: leaf2/14 ↔ spine2/2 receives over 10 bad packets a second
 
@@ -144,7 +191,15 @@ tests:
       - alertname: FabricFinding
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", kind: link_slow, severity: warning }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              kind: link_slow,
+              severity: warning,
+            }
             exp_annotations:
               summary: rdmamon fabric finds link_slow at leaf2/14 ↔ spine2/2; run it for the evidence
 
@@ -166,7 +221,15 @@ tests:
       - alertname: FabricLinkMoved
         eval_time: 70m
         exp_alerts:
-          - exp_labels: { instance: sm1, name: leaf2, port: "14", peer_name: spine2, peer_port: "2", kind: link_moved, severity: warning }
+          - exp_labels: {
+              instance: sm1,
+              name: leaf2,
+              port: "14",
+              peer_name: spine2,
+              peer_port: "2",
+              kind: link_moved,
+              severity: warning,
+            }
             exp_annotations:
               summary: A cable of the fabric that sm1 sweeps leads elsewhere than it did
 

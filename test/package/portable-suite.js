@@ -62,7 +62,7 @@ const CHECKS = {
   },
   async "judges a saved sweep"() {
     const { status, links } = await readFabric(new Blob([sweep]));
-    const slow = links.find(({ problems }) => problems.includes("link_slow"));
+    const slow = links.findLast(({ problems }) => problems.includes("link_slow"));
     assert.equal([status, slow.width, slow.ends.map(({ name }) => name)], ["warning", "1X", ["leaf2", "spine2"]]);
   },
   "encodes netlink"() {

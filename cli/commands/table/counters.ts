@@ -78,7 +78,11 @@ const EXPORT: CommandSpec = {
     { name: "timeout", value: "SECONDS", help: "How long a scrape waits for a device (default: 5)" },
     { name: "fabric", help: "Add every link of the InfiniBand fabric, from sweeps. This usually needs root" },
     { name: "sweep-interval", value: "TIME", help: "With --fabric: the time between sweeps (default: 60s)" },
-    { name: "sweep-port", value: "DEV[/PORT]", help: "With --fabric: sweep from this port (default: the first active)" },
+    {
+      name: "sweep-port",
+      value: "DEV[/PORT]",
+      help: "With --fabric: sweep from this port (default: the first active)",
+    },
     NODE_NAME_MAP,
     { name: "no-check", help: "Leave out the findings of `check`, and read nothing for them" },
     { name: "thresholds", value: "FILE", help: "For the findings: override thresholds, as with `check`" },

@@ -180,22 +180,29 @@ simulated("a running manager, duplicates and a silent switch are found", fatTree
   assert.is(faults(silent).filter((text) => /^no_answer: The node behind leaf.\/8/.test(text)).length, 4);
 });
 
-simulated("export --fabric sweeps at its own pace, and follows errors and a pulled cable", tangled(), async (simulator) => {
-  simulator.configure();
-  const once = simulator.rdmamon("export", "--once", "--fabric");
-  assert.equal([once.code, valuesOf(once.stdout, "rdmamon_fabric_link_up").length], [0, tangled().cables.length]);
-  const exporter = simulator.attach([...RDMAMON, "export", "--fabric", "--sweep-interval", "1", "--listen", "0"]);
-  const [url] = /http:\S+/.exec(await exporter.waitForLine("Serving"));
-  const seen = (name, labels, value) =>
-    waitFor(`${name} to be ${value}`, async () => valuesOf(await (await fetch(url)).text(), name, labels)[0] === value);
-  const link = { name: "leaf2", port: 3, peer_name: hostName(10), peer_port: 1 };
-  await seen("rdmamon_fabric_link_up", link, "1");
-  await simulator.tell('PerformanceSet "leaf2"[3] PortCounters.PortRcvErrors=77');
-  await seen("rdmamon_fabric_errors_total", { ...link, counter: "PortRcvErrors" }, "77");
-  await simulator.tell('Unlink "leaf2"[3]');
-  await seen("rdmamon_fabric_link_up", link, "0");
-  assert.is((await exporter.stop()).code, 0);
-});
+simulated(
+  "export --fabric sweeps at its own pace, and follows errors and a pulled cable",
+  tangled(),
+  async (simulator) => {
+    simulator.configure();
+    const once = simulator.rdmamon("export", "--once", "--fabric");
+    assert.equal([once.code, valuesOf(once.stdout, "rdmamon_fabric_link_up").length], [0, tangled().cables.length]);
+    const exporter = simulator.attach([...RDMAMON, "export", "--fabric", "--sweep-interval", "1", "--listen", "0"]);
+    const [url] = /http:\S+/.exec(await exporter.waitForLine("Serving"));
+    const seen = (name, labels, value) =>
+      waitFor(
+        `${name} to be ${value}`,
+        async () => valuesOf(await (await fetch(url)).text(), name, labels)[0] === value,
+      );
+    const link = { name: "leaf2", port: 3, peer_name: hostName(10), peer_port: 1 };
+    await seen("rdmamon_fabric_link_up", link, "1");
+    await simulator.tell('PerformanceSet "leaf2"[3] PortCounters.PortRcvErrors=77');
+    await seen("rdmamon_fabric_errors_total", { ...link, counter: "PortRcvErrors" }, "77");
+    await simulator.tell('Unlink "leaf2"[3]');
+    await seen("rdmamon_fabric_link_up", link, "0");
+    assert.is((await exporter.stop()).code, 0);
+  },
+);
 
 simulated("perf takes a name, a GUID and a range of ports", tangled(), async (simulator) => {
   simulator.configure();
