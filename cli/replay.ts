@@ -60,7 +60,7 @@ export async function expandFolders(paths: readonly string[]): Promise<NamedFile
   return [...files.values()];
 }
 
-function partAt(io: Io, path: string, showsProgress: boolean): CapturePart {
+export function partAt(io: Io, path: string, showsProgress: boolean): CapturePart {
   return {
     name: path === "-" ? "standard input" : path,
     isStream: kindOf(path) === "stream",

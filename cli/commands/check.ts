@@ -1,6 +1,9 @@
 import { checkHealth } from "../../src/analysis/health/check.ts";
+import type { HealthReport } from "../../src/analysis/health/report.ts";
 import { formatThresholds } from "../../src/analysis/health/threshold-file.ts";
+import type { HostCheck } from "../../src/analysis/health/wire-captures.ts";
 import { parseDuration } from "../../src/base/time.ts";
+import type { Chunks } from "../../src/capture/chunks.ts";
 import type { Source } from "../../src/sources/source.ts";
 import { formatReport, reportToJson } from "../../src/ui/health/report-text.ts";
 import { type Invocation, usageError } from "../command.ts";
@@ -19,6 +22,14 @@ async function openBaseline({ io, options }: Invocation): Promise<Source | undef
   throw baseline.damage;
 }
 
+function fromStream(invocation: Invocation, stream: Chunks): Invocation {
+  return {
+    ...invocation,
+    io: { ...invocation.io, stdin: () => stream },
+    options: invocation.options.with("from", "-"),
+  };
+}
+
 export async function run(invocation: Invocation): Promise<number> {
   const { io, options } = invocation;
   refuseArguments("check", invocation);
@@ -35,10 +46,23 @@ export async function run(invocation: Invocation): Promise<number> {
     seconds: window === undefined ? undefined : parseDuration(window, "--window"),
     baseline: await openBaseline(invocation),
   };
-  return await withSource(invocation, "start", async (source) => {
-    const wants = await chosenDevices(source, options);
-    const report = await checkHealth(source, { ...settings, wants, signal: io.interruption() });
+  const print = (report: HealthReport): number => {
     const indent = options.has("pretty") ? 2 : 0;
     return printVerdict(io, report.status, options.has("json") ? reportToJson(report, indent) : formatReport(report));
-  }).finally(() => settings.baseline?.close());
+  };
+  const checkHost: HostCheck<number> = (addWire, stream) =>
+    withSource(stream ? fromStream(invocation, stream) : invocation, "start", async (source) => {
+      const wants = await chosenDevices(source, options);
+      return print(addWire(await checkHealth(source, { ...settings, wants, signal: io.interruption() })));
+    });
+  try {
+    if (!options.has("from")) return await checkHost((report) => report);
+    const { readWireCaptures } = await import("../wire-captures.ts");
+    const wire = await readWireCaptures(invocation, health.thresholds);
+    const code = await wire.judge(checkHost, print);
+    if (wire.damage) throw wire.damage;
+    return code;
+  } finally {
+    await settings.baseline?.close();
+  }
 }

@@ -41,7 +41,7 @@ const RUNS = [
   ...FAULTS.map((file) => ["decode", "--packets", file]),
   ...[...FAULTS, ...WIRE].map((file) => ["flows", file]),
   ["flows", "--qp", "18", FAULTS[0]],
-  ...fromEach(RECORDINGS, "check"),
+  ...fromEach([...RECORDINGS, ...FAULTS], "check"),
   ...fromEach(RECORDINGS, "info"),
   ...fromEach([...RECORDINGS, ...WIRE], "counters", "--all"),
   ...fromEach(RECORDINGS, "counters", "--explain", "--interval", "5"),

@@ -95,6 +95,7 @@ const CHECK: CommandSpec = {
     { command: "check --expect-ports 8 --expect-rate 400", does: "Test a node before it takes jobs" },
     { command: "check --baseline prolog.pcapng", does: "Judge a whole job, after `check --write prolog.pcapng`" },
     { command: "check --from incident.pcapng", does: "Judge a recording" },
+    { command: "check --from wire.pcap", does: "Judge the flows and connects in a capture of the wire" },
   ],
   failureCode: 3,
   load: () => import("../check.ts"),

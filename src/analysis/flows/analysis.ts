@@ -26,10 +26,8 @@ export interface ReadOptions {
 export interface ReadProgress {
   /** Whether there has been a RoCE or InfiniBand packet other than a MAD, or a pause frame. */
   hasTraffic: boolean;
-  /** Whether there has been a note, which only rdmamon's own recordings have. */
-  hasNotes: boolean;
-  /** Whether there has been a message that tells of a host's devices. */
-  hasDevices: boolean;
+  /** Whether there has been a message that tells of a host's devices, or a note, which only recordings have. */
+  hasHost: boolean;
 }
 
 /** The flows of one capture. A flow is named by its number, which is the same in every reading of that capture. */
@@ -80,7 +78,7 @@ export async function readFlows(input: CaptureInput, options: ReadOptions = {}):
   });
   const tracker = new FlowTracker(observer);
   const connects = new ConnectTracker();
-  const progress: ReadProgress = { hasTraffic: false, hasNotes: false, hasDevices: false };
+  const progress: ReadProgress = { hasTraffic: false, hasHost: false };
   let damage: RdmamonError | undefined;
   try {
     for await (const batch of readCapture(input, decoder, () => decoder.records<Uint8Array | Message | NoteRecord>())) {
@@ -91,7 +89,7 @@ export async function readFlows(input: CaptureInput, options: ReadOptions = {}):
           connects.add(record);
           tracker.addConnect(record);
         } else {
-          progress[record.protocol === "note" ? "hasNotes" : "hasDevices"] = true;
+          progress.hasHost = true;
         }
       }
       progress.hasTraffic = tracker.packets > 0 || !tracker.pauses.isEmpty;

@@ -18,7 +18,7 @@ import { DEFAULT_THRESHOLDS, RULES } from "./rules.ts";
 const DEFAULT_WINDOW_SECONDS = 5;
 const INTERVAL_SECONDS = 1;
 
-const INTERRUPTED: Finding = {
+export const INTERRUPTED: Finding = {
   severity: "unknown",
   kind: "interrupted",
   summary: "The check was interrupted before the end of its window.",

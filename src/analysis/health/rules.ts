@@ -1,3 +1,4 @@
+import { WIRE_FINDING_KINDS } from "../flows/finding-kinds.ts";
 import type { KindSpec, Rule } from "./rule.ts";
 import { acs } from "./rules/acs.ts";
 import { baselineGaps } from "./rules/baseline-gaps.ts";
@@ -78,9 +79,10 @@ export const RULES: readonly Rule[] = [
   blindSpots,
 ];
 
-export const FINDING_KINDS: ReadonlyMap<string, KindSpec> = new Map(
-  RULES.flatMap(({ kinds }) => Object.entries(kinds)),
-);
+export const FINDING_KINDS: ReadonlyMap<string, KindSpec> = new Map([
+  ...RULES.flatMap(({ kinds }) => Object.entries(kinds)),
+  ...WIRE_FINDING_KINDS.map((kind): [string, KindSpec] => [kind, {}]),
+]);
 
 function isShare({ name }: Threshold): boolean {
   return FINDING_KINDS.get(name)?.limit === "share";
