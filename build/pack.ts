@@ -1,6 +1,6 @@
 // Turns src/ and cli/ into the JavaScript and type declarations of the npm package, under dist/.
 // The only file that knows which tool does that.
-import { chmodSync, cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inRoot, run, writeInRoot } from "./files.ts";
@@ -32,12 +32,23 @@ function stage(folder: string): void {
   writeFileSync(join(folder, "deno.json"), JSON.stringify(config));
 }
 
+/** One export whose type must be inferred makes `deno pack` leave out every declaration, with only a warning. */
+function requireDeclarations(packed: string): void {
+  const missing = Object.values(entryPoints()).filter((path) => !existsSync(join(packed, path.replace(/ts$/, "d.ts"))));
+  if (missing.length === 0) return;
+  throw new Error(
+    `There are no type declarations for ${missing.join(", ")}. Annotate every export that they reach. ` +
+      "`deno lint --rules-include=no-slow-types` lists them, once deno.json has a name and these exports.",
+  );
+}
+
 export function build(): void {
   const folder = mkdtempSync(join(tmpdir(), "rdmamon-pack-"));
   try {
     stage(folder);
     run(Deno.execPath(), ["pack", "--no-source-maps", "--allow-dirty", "--output", "pack.tgz"], folder);
     run("tar", ["-xzf", "pack.tgz"], folder);
+    requireDeclarations(join(folder, "package"));
     // Sources that no entry point imports, such as the viewer's, come through untranslated.
     const filter = (path: string): boolean => !/(?<!\.d)\.ts$|[\\/]src[\\/]ui[\\/]viewer$/.test(path);
     for (const path of SOURCES) {

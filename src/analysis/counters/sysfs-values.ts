@@ -1,4 +1,5 @@
 // What the files of class/infiniband say.
+import { groupBy } from "../../base/group-by.ts";
 import { ENUMS } from "../../protocol/schema/nldev.ts";
 import type { Reading, SysfsFiles } from "../../sources/source.ts";
 import { counterKey, type CounterName, type RawCounter } from "./join.ts";
@@ -110,7 +111,7 @@ function counterFileAt(path: string): CounterFile[] {
 }
 
 const counterFilesByPort = memoizeList((paths: readonly string[]) =>
-  Map.groupBy(paths.toSorted().flatMap(counterFileAt), ({ port }) => port)
+  groupBy(paths.toSorted().flatMap(counterFileAt), ({ port }) => port)
 );
 
 /** `fromNetlink` has the ports whose `hw_counters` are known already. Older recordings hold those twice. */

@@ -2,8 +2,8 @@ import { ownerKey } from "./owners.ts";
 import type { DeviceUsage } from "./read.ts";
 import { compareUsage, COUNT_OF, type Usage } from "./usage.ts";
 
-const COUNTS = Object.values(COUNT_OF);
-export type Count = (typeof COUNTS)[number];
+export type Count = (typeof COUNT_OF)[keyof typeof COUNT_OF];
+const COUNTS: readonly Count[] = Object.values(COUNT_OF);
 
 /** How an owner's holdings have changed since it was first seen. */
 export interface UsageGrowth extends Partial<Record<Count, number>> {

@@ -1,4 +1,5 @@
 // The growth of one port's counters from sample to sample. docs/counters.md explains the rules.
+import { groupBy } from "../../base/group-by.ts";
 import { type Change, CounterHistory } from "./counter-history.ts";
 import { type CounterReading, provesReset, UNKNOWN } from "./growth.ts";
 import { isAtCeiling, MAX_LINK_SPEED, readsAllOnes, REASONS } from "./plausibility.ts";
@@ -46,7 +47,7 @@ function takeBackLoneDips(moves: readonly Move[], speed: number): void {
 function takeBackSpikes(moves: readonly Move[]): void {
   const falls = moves.filter(({ now, history }) => now.value! < history.latest.value!);
   if (falls.length === 0) return;
-  for (const group of Map.groupBy(falls, ({ now }) => now.group).values()) {
+  for (const group of groupBy(falls, ({ now }) => now.group).values()) {
     const spikes = group.filter(({ now, history }) => history.showsSpike(now));
     const wasReset = group.some((move) => !spikes.includes(move) && provesReset(move.history.latest, move.now));
     if (wasReset) continue;

@@ -21,14 +21,24 @@ export interface CounterReading extends CounterShape {
   readTime?: number;
 }
 
+/**
+ * - `exact`; or `wrapped`, which is exact too.
+ * - `saturated`, `reset` (also of a device added again) or `partial` (some steps were not seen): at least `amount`.
+ * - `implausible`: a reading was wrong, and `reason` says how. The growth is at least `amount`.
+ * - `unknown`: there are not two readings. `gauge`: it is a level. `amount` is then 0.
+ */
+export type GrowthStatus =
+  | "exact"
+  | "wrapped"
+  | "saturated"
+  | "reset"
+  | "partial"
+  | "implausible"
+  | "unknown"
+  | "gauge";
+
 export interface Growth {
-  /**
-   * - `exact`; or `wrapped`, which is exact too.
-   * - `saturated`, `reset` (also of a device added again) or `partial` (some steps were not seen): at least `amount`.
-   * - `implausible`: a reading was wrong, and `reason` says how. The growth is at least `amount`.
-   * - `unknown`: there are not two readings. `gauge`: it is a level. `amount` is then 0.
-   */
-  status: "exact" | "wrapped" | "saturated" | "reset" | "partial" | "implausible" | "unknown" | "gauge";
+  status: GrowthStatus;
   amount: bigint;
   /** The time between the readings that it comes from. */
   seconds: number;
@@ -41,7 +51,7 @@ export interface Growth {
 export const UNKNOWN: Growth = { status: "unknown", amount: 0n, seconds: 0 };
 
 /** When growths are combined, the later of these wins. */
-const STATUS_BY_DOUBT: readonly Growth["status"][] = [
+const STATUS_BY_DOUBT: readonly GrowthStatus[] = [
   "exact",
   "wrapped",
   "partial",
@@ -63,7 +73,7 @@ export function isLowerBound({ status }: Growth): boolean {
   return status === "saturated" || status === "reset" || status === "partial" || status === "implausible";
 }
 
-export function moreDoubtful(a: Growth["status"], b: Growth["status"]): Growth["status"] {
+export function moreDoubtful(a: GrowthStatus, b: GrowthStatus): GrowthStatus {
   return STATUS_BY_DOUBT.indexOf(a) > STATUS_BY_DOUBT.indexOf(b) ? a : b;
 }
 

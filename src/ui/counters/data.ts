@@ -1,7 +1,7 @@
 // A report as JSON and as CSV. docs/counters.md describes the keys.
 import { type CsvCell, csvLine } from "../../base/text/csv.ts";
 import { formatTime } from "../../base/time.ts";
-import type { Growth } from "../../analysis/sampling/growth.ts";
+import type { Growth, GrowthStatus } from "../../analysis/sampling/growth.ts";
 import { type TrackedCounter, type TrackedPort, utilisation } from "../../analysis/counters/tracker.ts";
 import type { PagingRegion } from "../../analysis/counters/paging.ts";
 import { type Category, type Direction, DIRECTIONS, type Group, type Unit } from "../../analysis/counters/types.ts";
@@ -14,7 +14,7 @@ type Cells = Record<string, CsvCell>;
 type GrowthData = {
   /** Null without two readings, and for a gauge. Unless `status` is `exact` or `wrapped`, it is a lower bound. */
   growth?: bigint | null;
-  status?: Growth["status"];
+  status?: GrowthStatus;
   seconds?: number;
   /** A second, and null unless the growth is exact. */
   rate?: number | null;
@@ -33,8 +33,8 @@ export type CounterData = GrowthData & {
   /** Null where it could not be read, and then `error` says why. */
   value: bigint | null;
   error?: string;
-  /** A reading that was found to be wrong. */
-  rejected?: TrackedCounter["rejected"];
+  /** Why the latest reading is taken to be wrong. */
+  rejected?: string;
   /** For a counter of the Ethernet adapter under the port. */
   adapter?: string;
   priority?: number;

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/group-by.ts";
 import { attempt } from "../../analysis/counters/device.ts";
 import { type SampleOptions, samplePorts, unreadDevice } from "../../analysis/counters/sample.ts";
 import { PortWatch } from "../../analysis/counters/port-watch.ts";
@@ -146,7 +147,7 @@ export class Exporter {
   /** Returns a sentence on each device that has a problem. */
   #addDevices(out: Exposition, sample: Sample, present: readonly TrackedPort[]): string[] {
     const problems: string[] = [];
-    const portsByDevice = Map.groupBy(present, ({ device }) => device);
+    const portsByDevice = groupBy(present, ({ device }) => device);
     for (const device of sample.devices as DeviceWithResources[]) {
       const ports = portsByDevice.get(device.name) ?? [];
       addDevice(out, device, ports);

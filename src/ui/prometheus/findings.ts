@@ -1,4 +1,5 @@
 // The findings of `check` as series.
+import { groupBy } from "../../base/group-by.ts";
 import type { Sample } from "../../analysis/counters/types.ts";
 import { HealthMonitor, WINDOW_MS } from "../../analysis/health/monitor.ts";
 import type { HealthReport } from "../../analysis/health/report.ts";
@@ -56,7 +57,7 @@ export class FindingSeries {
     const report = this.#report;
     if (!report) return this.#problem === undefined ? [] : [this.#problem];
     const places = report.findings.map(({ severity, kind, device, port }) => labels({ severity, kind, device, port }));
-    for (const [place, same] of Map.groupBy(places, (each) => each)) {
+    for (const [place, same] of groupBy(places, (each) => each)) {
       out.add(METRICS.check_findings, place, same.length);
     }
     // One sample shows no growth, and so cannot show that all is well.
