@@ -318,6 +318,127 @@ tests:
       - alertname: RdmaFrameErrors
         eval_time: 20m
 
+  - name: RdmaFecUncorrectable fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="fec_uncorrectable_blocks"}
+        values: 0+10x25
+      - series: rdmamon_port_up{instance="n1",device="mlx5_0",port="1"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaFecUncorrectable
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", adapter: eth0, severity: warning }
+            exp_annotations:
+              summary: eth0 under mlx5_0/1 on n1 has over 60 uncorrectable FEC blocks an hour; check its cable
+
+  - name: RdmaFecUncorrectable stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="fec_uncorrectable_blocks"}
+        values: 0+1x25
+      - series: rdmamon_port_up{instance="n1",device="mlx5_0",port="1"}
+        values: 1x25
+    alert_rule_test:
+      - alertname: RdmaFecUncorrectable
+        eval_time: 20m
+
+  - name: RdmaPausesItsSwitch fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_paused_seconds_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",direction="sent",priority="3"}
+        values: 0+30x25
+    alert_rule_test:
+      - alertname: RdmaPausesItsSwitch
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", adapter: eth0, direction: sent, severity: warning }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 pauses its switch for over 20% of the time
+
+  - name: RdmaPausesItsSwitch stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_paused_seconds_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",direction="sent",priority="3"}
+        values: 0+6x25
+    alert_rule_test:
+      - alertname: RdmaPausesItsSwitch
+        eval_time: 20m
+
+  - name: RdmaPausedByItsSwitch fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_paused_seconds_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",direction="received",priority="3"}
+        values: 0+45x25
+    alert_rule_test:
+      - alertname: RdmaPausedByItsSwitch
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {
+              instance: n1,
+              device: mlx5_0,
+              port: "1",
+              adapter: eth0,
+              direction: received,
+              severity: warning,
+            }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 is paused for over half of the time; the cause is elsewhere
+
+  - name: RdmaPausedByItsSwitch stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_paused_seconds_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",direction="received",priority="3"}
+        values: 0+20x25
+    alert_rule_test:
+      - alertname: RdmaPausedByItsSwitch
+        eval_time: 20m
+
+  - name: RdmaAdapterStalled fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="pause_storm_warnings"}
+        values: 0+1x25
+    alert_rule_test:
+      - alertname: RdmaAdapterStalled
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", adapter: eth0, severity: warning }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 stalled and kept sending pause frames
+
+  - name: RdmaAdapterStalled stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="pause_storm_warnings"}
+        values: 3x25
+    alert_rule_test:
+      - alertname: RdmaAdapterStalled
+        eval_time: 20m
+
+  - name: RdmaPauseStorm fires
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="pause_storm_errors"}
+        values: 0+1x25
+    alert_rule_test:
+      - alertname: RdmaPauseStorm
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { instance: n1, device: mlx5_0, port: "1", adapter: eth0, severity: critical }
+            exp_annotations:
+              summary: mlx5_0/1 on n1 sends a pause storm; see dmesg
+
+  - name: RdmaPauseStorm stays quiet
+    interval: 1m
+    input_series:
+      - series: rdmamon_netdev_stat_total{instance="n1",device="mlx5_0",port="1",adapter="eth0",counter="pause_storm_errors"}
+        values: 3x25
+    alert_rule_test:
+      - alertname: RdmaPauseStorm
+        eval_time: 20m
+
   - name: RdmaReceiverNotReady fires
     interval: 1m
     input_series:

@@ -78,6 +78,43 @@ groups:
         annotations:
           summary: "{{ $labels.adapter }} under {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} receives over 10 bad frames a second; check its cable"
 
+      - alert: RdmaFecUncorrectable
+        expr: max by (instance, device, port, adapter) (increase(rdmamon_netdev_stat_total{counter="fec_uncorrectable_blocks"}[1h])) > 60 and on (instance, device, port) rdmamon_port_up == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.adapter }} under {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} has over 60 uncorrectable FEC blocks an hour; check its cable"
+
+      - record: rdmamon:paused:share5m
+        expr: max by (instance, device, port, adapter, direction) (rate(rdmamon_netdev_paused_seconds_total[5m]))
+
+      - alert: RdmaPausesItsSwitch
+        expr: rdmamon:paused:share5m{direction="sent"} > 0.2 <= 0.9
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} pauses its switch for over 20% of the time"
+
+      - alert: RdmaPausedByItsSwitch
+        expr: rdmamon:paused:share5m{direction="received"} > 0.5
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is paused for over half of the time; the cause is elsewhere"
+
+      - alert: RdmaAdapterStalled
+        expr: max by (instance, device, port, adapter) (increase(rdmamon_netdev_stat_total{counter="pause_storm_warnings"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} stalled and kept sending pause frames"
+
+      - alert: RdmaPauseStorm
+        expr: |
+          max by (instance, device, port, adapter) (
+            increase(rdmamon_netdev_stat_total{counter="pause_storm_errors"}[15m]) > 0
+            or rdmamon:paused:share5m{direction="sent"} > 0.9
+          )
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} sends a pause storm; see dmesg"
+
       # Over 0.05% of the packets and 5 a minute; or over 1 a second where the packets are not known.
       - alert: RdmaPacketLoss
         expr: |
@@ -144,7 +181,7 @@ groups:
 
       # What only `check` sees, such as a narrow PCIe link or a missing GID. It brings its own severity.
       - alert: RdmaFinding
-        expr: max by (instance, device, port, kind, severity) (max_over_time(rdmamon_check_findings{severity=~"warning|critical",kind!~"fatal|flap|link_error|gave_up|failed_connect|loss|timeout|receiver_not_ready|saturated|device_limit|port_down"}[15m]))
+        expr: max by (instance, device, port, kind, severity) (max_over_time(rdmamon_check_findings{severity=~"warning|critical",kind!~"fatal|flap|link_error|gave_up|failed_connect|loss|timeout|receiver_not_ready|saturated|device_limit|port_down|pause_sent|pause_received|pause_storm"}[15m]))
         annotations:
           summary: "rdmamon check finds {{ $labels.kind }} on {{ $labels.instance }}; run it there for the evidence"
 

@@ -2,6 +2,7 @@ import { hasCode, RdmamonError } from "../../base/errors.ts";
 import type { Device, Source } from "../../sources/source.ts";
 import { identifyDevices } from "../sampling/identity.ts";
 import { type DeviceToRead, guidOf, latestOf, readDevice, type ReadOptions } from "./device.ts";
+import { supersedeSharedAdapters } from "./netdev.ts";
 import { perfDevices } from "./perf-samples.ts";
 import type { DeviceSample, Sample } from "./types.ts";
 
@@ -88,5 +89,7 @@ export async function samplePorts(source: Source, options: SampleOptions = {}): 
   ];
   assignKeys(devices);
   const stamp = latestOf([...devices.map((device) => device.stamp), ...replies]) ?? source.now();
-  return { ...stamp, devices, ports: devices.flatMap(({ ports }) => ports) };
+  const ports = devices.flatMap((device) => device.ports);
+  supersedeSharedAdapters(ports);
+  return { ...stamp, devices, ports };
 }

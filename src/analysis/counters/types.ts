@@ -34,7 +34,10 @@ export interface Counter extends Meaning, Omit<CounterReading, "unit"> {
   error?: string;
   /** It has stopped at all ones. */
   saturated: boolean;
-  /** The `id` of a better count of the same thing, after `ports/N/` if another port has it. Skip such a counter to see each thing once. */
+  /**
+   * The `id` of a better count of the same thing, after `ports/N/` or `DEVICE/ports/N/` if another port has it. Skip
+   * such a counter to see each thing once.
+   */
   supersededBy?: string;
   /** For a counter of the Ethernet adapter under the port: the parts that its `name` is made of. */
   netdev?: { adapter: string; name: NetdevCounterName; priority?: number };

@@ -19,6 +19,14 @@ export const COUNTER_THRESHOLDS: readonly Threshold[] = [
     ["link_error_recovery", "warning", { over: 5, per: "min" }],
     ["port_rcv_errors", "warning", { over: 10, per: "s" }],
   ] as const).map(([name, level, limit]) => ({ name, kind: "link_error", level, limit, source: NVSENTINEL })),
+  // A 400 Gb/s link that only just meets IEEE 802.3 has a few an hour.
+  {
+    name: "fec_uncorrectable_blocks",
+    kind: "link_error",
+    level: "warning",
+    limit: { over: 60, per: "h" },
+    source: OWN,
+  },
   { name: "gave_up", level: "critical", limit: ANY_RISE, source: OWN },
   { name: "failed_connect", level: "warning", limit: ANY_RISE, source: OWN },
   { name: "loss", level: "warning", limit: LOSS, source: OWN },

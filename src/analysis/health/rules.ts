@@ -17,14 +17,18 @@ import { jobGidIndex } from "./rules/job-gid-index.ts";
 import { leak } from "./rules/leak.ts";
 import { limitedPkey } from "./rules/limited-pkey.ts";
 import { lockedMemory } from "./rules/locked-memory.ts";
+import { lossyPriority } from "./rules/lossy-priority.ts";
 import { missingGid } from "./rules/missing-gid.ts";
 import { mixedLinkLayers } from "./rules/mixed-link-layers.ts";
 import { mtuMismatch } from "./rules/mtu-mismatch.ts";
 import { noUverbs } from "./rules/no-uverbs.ts";
 import { nodeGuid } from "./rules/node-guid.ts";
 import { pastErrors } from "./rules/past-errors.ts";
+import { pauseStorm } from "./rules/pause-storm.ts";
+import { pauseTime } from "./rules/pause-time.ts";
 import { pcieErrors } from "./rules/pcie-errors.ts";
 import { pcieLink } from "./rules/pcie-link.ts";
+import { pfcMismatch } from "./rules/pfc-mismatch.ts";
 import { portDown } from "./rules/port-down.ts";
 import { portSlow } from "./rules/port-slow.ts";
 import { qpError } from "./rules/qp-error.ts";
@@ -58,6 +62,10 @@ export const RULES: readonly Rule[] = [
   acs,
 
   // The Ethernet side.
+  pauseStorm,
+  pauseTime,
+  pfcMismatch,
+  lossyPriority,
 
   // Jobs and their resources.
   noUverbs,

@@ -2,9 +2,11 @@
 import { RdmamonError } from "../../base/errors.ts";
 import { DRIVER_TABLES } from "../../protocol/schema/counters/drivers.ts";
 import { CM_ROWS, PMA_ROWS } from "../../protocol/schema/counters/standard.ts";
+import { NETDEV_COUNTERS } from "../../protocol/schema/netdev-counters.ts";
 import { didYouMean } from "../../base/text/suggest.ts";
 import { formatTable } from "../../base/text/table.ts";
 import { wrap } from "../../base/text/wrap.ts";
+import { nameWithPriority } from "../counters/netdev.ts";
 import { DEFAULT_THRESHOLDS, FINDING_KINDS } from "./rules.ts";
 import { ANY_RISE, formatLimit, LEVELS, SOURCES, type Threshold, type ThresholdLimit } from "./thresholds.ts";
 
@@ -22,10 +24,21 @@ const HEADINGS = /^name\W+level\W+limit$/i;
 /** No rule is as long as this, and the patterns above are slow on lines that are much longer. */
 const LONGEST_LINE = 200;
 
+const PRIORITIES = [0, 1, 2, 3, 4, 5, 6, 7];
+
+/** A counter that goes by priority can be named for all of them, or for one. */
+function netdevNames(): string[] {
+  const names = Object.entries(NETDEV_COUNTERS).flatMap(([name, { byPriority }]) => [
+    name,
+    ...byPriority ? PRIORITIES.map((priority) => nameWithPriority({ name, priority })) : [],
+  ]);
+  return ["carrier_down_count", ...names];
+}
+
 /** By name in lower case. A few counters differ only in case between drivers. */
 function knownNames(): Map<string, string[]> {
   const tables = [PMA_ROWS, CM_ROWS, ...DRIVER_TABLES.map(({ rows }) => rows)];
-  const names = new Set([...FINDING_KINDS.keys(), ...tables.flatMap(Object.keys)]);
+  const names = new Set([...FINDING_KINDS.keys(), ...tables.flatMap(Object.keys), ...netdevNames()]);
   const known = new Map<string, string[]>();
   for (const name of names) known.set(name.toLowerCase(), [...known.get(name.toLowerCase()) ?? [], name]);
   return known;

@@ -66,7 +66,7 @@ export const TROUBLES: Readonly<Record<Trouble, Explanation>> = {
   },
 };
 
-type NamedCounter = Pick<Counter, "name" | "meaning" | "side" | "fault">;
+type NamedCounter = Pick<Counter, "name" | "meaning" | "side" | "fault" | "netdev">;
 
 interface SpecialCase extends Partial<Explanation> {
   kind: Trouble;
@@ -91,6 +91,20 @@ const SPECIAL_CASES: readonly SpecialCase[] = [
     advice: "The bad link is further along the path, not this port's cable. `rdmamon fabric` finds it.",
   },
   {
+    kind: "link_error",
+    matches: ({ netdev }) => netdev?.name === "fec_uncorrectable_blocks",
+    summary: "The link has more bit errors than FEC can correct",
+    advice: "The frames in those blocks are lost. Clean, reseat or replace the cable and its transceivers. " +
+      "`ethtool -m` shows their light levels, and `ethtool --show-fec` must agree with the switch port.",
+  },
+  {
+    kind: "loss",
+    matches: ({ netdev, side }) => netdev !== undefined && side === "receiver",
+    summary: "The adapter dropped incoming packets, of RoCE or other traffic",
+    advice: "Its receive buffer was full. In a priority with PFC that should never happen: check that the switch " +
+      "obeys PFC for it, and the buffer's size with `dcb buffer show`. In any other, it is normal under overload.",
+  },
+  {
     kind: "gave_up",
     matches: means(rows.RNR_RETRIES_EXCEEDED),
     advice: "The peer answered, but never posted a receive. Look at the program there, or raise the QP's rnr_retry.",
@@ -109,7 +123,7 @@ const SPECIAL_CASES: readonly SpecialCase[] = [
   },
   {
     kind: "loss",
-    matches: isNamed(/^port_xmit_discards$/),
+    matches: isNamed(/^port_xmit_discards$|(^|\/)tx_discards$/),
     summary: "The port dropped outgoing packets",
     advice: "It does so while its link is down, or when the switch takes nothing for too long. Look for a flap at " +
       "that moment, and for congestion or pauses at the switch port.",

@@ -21,7 +21,10 @@ export interface TextOptions {
 const SIDES = [["transmit", "transmitted"], ["receive", "received"]] as const;
 
 function isShown(counter: TrackedCounter, growth: Growth | undefined, { show }: TextOptions): boolean {
-  if (show === "all" || growth?.amount || growth?.reason) return true;
+  if (show === "all") return true;
+  // Another port on the same adapter shows it.
+  if (counter.netdev && counter.supersededBy) return false;
+  if (growth?.amount || growth?.reason) return true;
   if (show === "in use") return counter.value !== 0n;
   return counter.supersededBy === undefined && (counter.saturated || counter.value === undefined);
 }

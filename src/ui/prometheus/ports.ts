@@ -43,7 +43,7 @@ function addCounters(out: Exposition, where: string, counters: readonly TrackedC
   const judged = new Set<string>();
   for (const counter of counters) {
     if (counter.netdev) {
-      addAdapterCounter(out, where, counter);
+      if (!counter.supersededBy) addAdapterCounter(out, where, counter);
       continue;
     }
     const named = `${where},${counterLabel(counter.name)}`;

@@ -49,7 +49,10 @@ test("a netdev in another namespace is no error, and one that hangs costs only i
   for (const [code, errors] of [["not_found", []], ["timeout", ["Why."]]]) {
     const network = { counters: () => Promise.reject(new RdmamonError(code, "Why.")) };
     const { devices: [device] } = await samplePorts({ ...ethernetHost(1), network });
-    assert.equal([device.errors, device.ports[0].counters.map(({ name }) => name)], [errors, ["link_error_recovery"]]);
+    assert.equal([device.errors, [...new Set(device.ports[0].counters.map(({ group }) => group))]], [errors, [
+      "pma",
+      "driver",
+    ]]);
   }
 });
 

@@ -137,7 +137,7 @@ test("a port that a recording stops reading is unknown", async () => {
   const stale = new Map();
   host.sysfs = async (name, part) => {
     if (name === "mlx5_0" || host.now().clock < 5000) stale.set(name + part, await sysfs(name, part));
-    return stale.get(name + part);
+    return stale.get(name + part) ?? sysfs(name, part);
   };
   const { findings } = await checkHealth(host);
   assert.equal(findings.map(({ device, summary }) => [device, summary]), [[

@@ -70,6 +70,11 @@ const HOSTS = [
   ...[2, 20].map((rate) => growing("counters/port_rcv_errors", rate)),
   growing("cm_rx_msgs/rej", 0.1),
   ...[2, 20].map((rate) => onAdapter("rx_crc_errors", rate)),
+  ...[0.005, 1].map((rate) => onAdapter("fec_uncorrectable_blocks", rate)),
+  ...["tx_pfc_duration", "rx_pfc_duration", "tx_pause_duration"].flatMap((name) =>
+    [0.1e6, 0.3e6, 0.6e6, 0.95e6].map((rate) => onAdapter(name, rate))
+  ),
+  ...["pause_storm_warnings", "pause_storm_errors", "rx_discards"].map((name) => onAdapter(name, 0.1)),
   onAdapter("rx_pfc_frames", 1000),
   onAdapter("fec_corrected_blocks", 1e5),
 ];
@@ -79,7 +84,9 @@ async function seriesOf(source, instance) {
   const exporter = new Exporter(source, { wants: () => true, unmatched: () => [], processes: 0 });
   const values = new Map();
   do {
-    for (const [, name, labels, value] of (await exporter.scrape(60)).text.matchAll(/^(\w+_total)\{(.*)\} (\S+)$/gm)) {
+    for (
+      const [, name, labels, value] of (await exporter.scrape(60)).text.matchAll(/^(\w+_(?:total|up))\{(.*)\} (\S+)$/gm)
+    ) {
       const series = `${name}{instance=${JSON.stringify(instance)},${labels}}`;
       values.set(series, [...values.get(series) ?? [], value]);
     }

@@ -1,4 +1,5 @@
 import { isTrouble } from "../../counters/meanings.ts";
+import { thresholdNamesOf } from "../../counters/netdev.ts";
 import type { PortChange } from "../../counters/port-watch.ts";
 import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
 import { isActive, isInactive } from "../../sampling/changes.ts";
@@ -28,8 +29,6 @@ const MAX_PAYLOAD_BYTES = 4096;
 /** An adapter updates the counters in sysfs with a delay, so a step can hold events from just before it. */
 const UPDATE_DELAY_MS = 50;
 const OBSERVED_FLAPS = "state";
-/** An Ethernet adapter's pauses and FEC blocks have rules of their own. */
-const NETDEV_ERRORS: readonly string[] = ["rx_crc_errors", "rx_symbol_errors"];
 
 /** Follows how many packets a port has carried in one direction. */
 class PacketFlow {
@@ -142,6 +141,8 @@ export class CounterRises implements Fact {
 
   #addRise(port: TrackedPort, rises: PortRises, counter: TrackedCounter, time: number): void {
     const { id, last, clock, maxAge = 0, readTime } = counter;
+    // An adapter without a link can take noise for blocks and frames with errors.
+    if (counter.netdev && isInactive(port)) return;
     if (!rises.grown.has(id)) {
       rises.grown.set(id, this.#beginCounter(port, counter));
     }
@@ -167,13 +168,17 @@ export class CounterRises implements Fact {
     confirm({ grown, rise: { amount: 1, seconds: 0, clock }, packets: undefined, time }, 1n);
   }
 
-  #beginCounter(port: TrackedPort, { name, category, netdev }: TrackedCounter): Grown | undefined {
-    const own = thresholdsFor(this.#thresholds, name);
-    const isGeneral = isTrouble(category) && (!netdev || NETDEV_ERRORS.includes(netdev.name));
-    if (isGeneral) return begin(port, category as Trouble, thresholdsFor(this.#thresholds, name, category));
+  #beginCounter(port: TrackedPort, counter: TrackedCounter): Grown | undefined {
+    const { category, netdev } = counter;
+    const names = thresholdNamesOf(counter);
+    const own = thresholdsFor(this.#thresholds, ...names);
+    const withCategory = thresholdsFor(this.#thresholds, ...names, category);
+    // An Ethernet adapter's pauses have rules of their own.
+    const isGeneral = isTrouble(category) && (!netdev || category === "link_error");
+    if (isGeneral) return begin(port, category as Trouble, withCategory);
     // An adapter's discards are of all its traffic, so their share of the RDMA packets would mean nothing.
-    if (category === "loss") return begin(port, category, thresholdsFor(this.#thresholds, name, category) && own);
+    if (category === "loss") return begin(port, category, withCategory && own);
     // Any other counter matters only if it was given a threshold.
-    return own?.length ? begin(port, "error", own) : undefined;
+    return own?.length ? begin(port, category === "congestion" ? category : "error", own) : undefined;
   }
 }

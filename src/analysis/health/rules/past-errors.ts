@@ -1,5 +1,6 @@
 // Flaps, link errors and exhausted retries from before the window. They may be why a job died, or may be months old.
 import { formatCount } from "../../../base/units.ts";
+import { countsPauseStorms, thresholdNamesOf } from "../../counters/netdev.ts";
 import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
 import { type Finding, type Place, placeOf } from "../../verdict/finding.ts";
 import { isReadable } from "../facts/coverage.ts";
@@ -13,7 +14,12 @@ const WORDS: ReadonlyMap<string, string> = new Map([
   ["flap", "flaps"],
   ["link_error", "link errors"],
   ["gave_up", "exhausted retries"],
+  ["pause_storm", "pause storms"],
 ]);
+
+function kindOf(counter: TrackedCounter): string {
+  return countsPauseStorms(counter) ? "pause_storm" : counter.category;
+}
 
 function note(place: Place, what: readonly string[], evidence: string[]): Finding {
   const list = what.length > 1 ? `${what.slice(0, -1).join(", ")} and ${what.at(-1)}` : what[0];
@@ -29,19 +35,17 @@ function note(place: Place, what: readonly string[], evidence: string[]): Findin
 }
 
 function hasPast(counter: TrackedCounter, thresholds: readonly Threshold[]): boolean {
-  if (!WORDS.has(counter.category) || counter.supersededBy || !isReadable(counter)) return false;
+  if (!WORDS.has(kindOf(counter)) || counter.supersededBy || !isReadable(counter)) return false;
   // Most drivers drop a netdev's carrier once while they set it up.
   const harmless = counter.name === "carrier_down_count" ? 1n : 0n;
-  const isTurnedOff = thresholdsFor(thresholds, counter.name, counter.category) === undefined;
+  const isTurnedOff = thresholdsFor(thresholds, ...thresholdNamesOf(counter), kindOf(counter)) === undefined;
   return counter.value! - counter.total.amount > harmless && !isTurnedOff;
 }
 
 function judgePort(port: TrackedPort, thresholds: readonly Threshold[]): Finding[] {
   const counters = port.counters.filter((counter) => hasPast(counter, thresholds));
   if (counters.length === 0) return [];
-  const what = [...WORDS].filter(([kind]) => counters.some(({ category }) => category === kind)).map(([, word]) =>
-    word
-  );
+  const what = [...WORDS].filter(([kind]) => counters.map(kindOf).includes(kind)).map(([, word]) => word);
   const evidence = counters.map(({ name, value, total, saturated }) =>
     `${name} had reached ${saturated ? "at least " : ""}${formatCount(value! - total.amount)}`
   );

@@ -72,7 +72,7 @@ function judgeDevice(device: DetailedDevice): Finding[] {
 }
 
 export const pcieLink = defineRule({
-  kinds: { pcie_link: { explains: ["congestion", "loss", "timeout", "pause", "pause_storm"] }, pcie_limit: {} },
+  kinds: { pcie_link: { explains: ["congestion", "loss", "timeout", "pause_sent", "pause_storm"] }, pcie_limit: {} },
   facts: { details: DeviceDetails },
   judge({ details }) {
     // A virtual function has no link. Where its parent is here too, the parent's is judged.
