@@ -45,6 +45,24 @@ test("sorts numbers as numbers, and filters", async (viewer) => {
   await eventually(outline(viewer), ["11", "10"]);
 });
 
+test("finds the words of a group's heading, and opens a closed group that has a match", async (viewer) => {
+  await openResources(viewer, LEAK);
+  await viewer.button("Fold all").click();
+  await eventually(outline(viewer), [TRAINER, STORAGE]);
+  await viewer.filter('"storage (pid 8)"');
+  await eventually(outline(viewer), [STORAGE, "9"]);
+  await viewer.filter("lqpn=100");
+  await eventually(outline(viewer), ["trainer (pid 7) | 1 QP | 1 ERR", "100"]);
+  await viewer.filter("");
+  await eventually(outline(viewer), [TRAINER, STORAGE]);
+});
+
+test("compares a key with its own column, not with one that ends in it", async (viewer) => {
+  await openResources(viewer, fixturePath("recordings/qp-20010.pcap.gz"));
+  await viewer.filter("state!=RTS");
+  await eventually(() => viewer.find(".count[role=status]").textContent(), "4 of 20,010 rows");
+});
+
 test("shows the moment that is typed or stepped to", async (viewer) => {
   await openResources(viewer, LEAK);
   await eventually(() => viewer.column("lqpn"), ["10", "100", "11", "9"]);

@@ -1,44 +1,215 @@
 // The language of the filter boxes: words that must all occur, `key=value`, `key!=value`, "phrases", - to exclude.
 
-const TERM = /(-?)((?:[^\s"]|"[^"]*"?)+)/g;
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+/** A run of whole numbers, such as the QPs 17 to 20. */
+export interface NumberRange {
+  from: number;
+  to: number;
 }
 
-/** A value is matched whole, and a key by its last words: `lqpn=17` finds `res_lqpn: 17` but not `res_lqpn: 170`. */
-function patternOf(term: string): RegExp {
-  const [, key, not, values] = /^([\w.-]+)(!?)=(.+)$/.exec(term) ?? [];
-  if (!key) return new RegExp(literal(term), "i");
-  const keyPattern = key.split(/[-_]/).map(literal).join("[-_]");
-  const valuePattern = `(?:${values.split(",").map(literal).join("|")})(?!\\S)`;
-  // A pattern that starts by looking behind is tried at every character; one that starts with text can skip.
-  return new RegExp(`${keyPattern}(?<![a-z\\d]${keyPattern})(?:=|: )(?${not ? "!" : ":"}${valuePattern})`, "i");
+export type FilterValue = string | number | bigint | boolean | NumberRange;
+
+export interface FilterField {
+  key: string;
+  /** The key behind the names of the fields that hold it, such as `request.seq`. */
+  path?: string;
+  /** The elements of a list, or the spellings of one value. Empty if the value is unknown. */
+  values: readonly FilterValue[];
+  /** What the reader sees of it. Words without a key are looked for here. */
+  text: string;
+}
+
+/** A table's row or a message. The entries of a message's lists, such as its QPs, are matched one at a time. */
+export interface FilterEntry<Field extends FilterField = FilterField> {
+  fields: Field[];
+  entries?: FilterEntry<Field>[];
+}
+
+/** How well a typed key names a field. Only the fields that it names best are compared. */
+const Fit = { Path: 0, Key: 1, Ending: 2, None: 3 } as const;
+
+const TERM = /(-?)((?:[^\s"]|"[^"]*"?)+)/g;
+const COMPARISON = /^([\w.-]+)(!?)=(.*)$/;
+
+function normalizeKey(key: string): string {
+  return key.toLowerCase().replace(/[-. ]/g, "_");
+}
+
+/** Whole numbers become `bigint`, so that 64-bit values compare exactly. */
+function toNumber(text: string): number | bigint | undefined {
+  if (/^(-?\d+|0x[\da-f]+)$/i.test(text)) return BigInt(text);
+  return /^-?\d*\.\d+$/.test(text) ? Number(text) : undefined;
+}
+
+/** A value as it was typed, in lower case. */
+class Literal {
+  readonly text: string;
+  readonly number: number | bigint | undefined;
+
+  constructor(text: string) {
+    this.text = text.toLowerCase();
+    this.number = toNumber(text);
+  }
+
+  equals(value: FilterValue): boolean {
+    const { number } = this;
+    if (typeof value === "object") return number !== undefined && number >= value.from && number <= value.to;
+    if (String(value).toLowerCase() === this.text) return true;
+    if (number === undefined || typeof value === "boolean") return false;
+    const other = typeof value === "string" ? toNumber(value) : value;
+    return other !== undefined && other >= number && other <= number;
+  }
+}
+
+interface Term {
+  readonly excludes: boolean;
+  /** How well the term's key names the field. A word has no key, and looks in every field. */
+  fit(field: FilterField): number;
+  /** The field that satisfies the term, among those of one entry that fit it equally well. */
+  pick<Field extends FilterField>(fields: Field[]): Field | undefined;
+  /** False only if no field that is written in this lower-case text can satisfy the term. */
+  mayOccurIn(text: string): boolean;
+}
+
+class Word implements Term {
+  readonly excludes: boolean;
+  readonly #literal: Literal;
+
+  constructor(word: string, excludes: boolean) {
+    this.excludes = excludes;
+    this.#literal = new Literal(word);
+  }
+
+  fit(): number {
+    return Fit.Path;
+  }
+
+  pick<Field extends FilterField>(fields: Field[]): Field | undefined {
+    const word = this.#literal;
+    const isWord = (value: FilterValue): boolean =>
+      typeof value === "object" ? word.equals(value) : String(value).toLowerCase() === word.text;
+    return fields.find(({ text, values }) => text.toLowerCase().includes(word.text) || values.some(isWord));
+  }
+
+  mayOccurIn(text: string): boolean {
+    return text.includes(this.#literal.text);
+  }
+}
+
+class Comparison implements Term {
+  readonly excludes: boolean;
+  readonly #key: string;
+  readonly #isNegated: boolean;
+  /** Empty after `key=`, which any value satisfies. */
+  readonly #literals: Literal[];
+  readonly #fits = new Map<string, number>();
+  /** A row that lacks the column of this name must not fall back on a column that ends in it. */
+  readonly #worstFit: number;
+
+  constructor([, key, not, list]: string[], excludes: boolean, columns: readonly string[]) {
+    this.excludes = excludes;
+    this.#key = normalizeKey(key);
+    this.#isNegated = not !== "";
+    // One value can hold commas too.
+    this.#literals = [...new Set([list, ...list.split(",")])].filter(Boolean).map((text) => new Literal(text));
+    this.#worstFit = columns.reduce<number>((best, column) => Math.min(best, this.#fitOf(column, column)), Fit.Ending);
+  }
+
+  fit({ key, path = key }: FilterField): number {
+    let fit = this.#fits.get(path);
+    if (fit === undefined) this.#fits.set(path, fit = this.#fitOf(key, path));
+    return fit > this.#worstFit ? Fit.None : fit;
+  }
+
+  pick<Field extends FilterField>(fields: Field[]): Field | undefined {
+    const known = fields.filter(({ values }) => values.length > 0);
+    if (this.#literals.length === 0) return known[0];
+    const equal = known.find(({ values }) => values.some((value) => this.#literals.some((one) => one.equals(value))));
+    return !this.#isNegated ? equal : equal ? undefined : known[0];
+  }
+
+  mayOccurIn(text: string): boolean {
+    if (!text.includes(this.#key.split("_").at(-1)!)) return false;
+    if (this.#isNegated || this.#literals.length === 0) return true;
+    return this.#literals.some(({ text: typed, number }) =>
+      number === undefined ? text.includes(typed) : text.includes(String(number)) || text.includes(number.toString(16))
+    );
+  }
+
+  #fitOf(key: string, path: string): number {
+    const wanted = this.#key, name = normalizeKey(key), whole = normalizeKey(path);
+    if (whole === wanted) return Fit.Path;
+    // nldev's attribute `res_state` is the `state` of `rdma` and of the tables.
+    if (name === wanted || name === `res_${wanted}`) return Fit.Key;
+    return whole.endsWith(`_${wanted}`) ? Fit.Ending : Fit.None;
+  }
+}
+
+function bestFit(term: Term, { fields, entries = [] }: FilterEntry): number {
+  let best: number = Fit.Ending;
+  for (const field of fields) best = Math.min(best, term.fit(field));
+  for (const entry of entries) best = Math.min(best, bestFit(term, entry));
+  return best;
 }
 
 export class Query {
-  readonly #terms: { pattern: RegExp; excludes: boolean }[];
+  readonly #terms: Term[];
 
-  constructor(text: string) {
-    this.#terms = [...text.matchAll(TERM)].map(([, minus, term]) => (
-      { pattern: patternOf(term.replaceAll('"', "")), excludes: minus !== "" }
-    ));
+  /** `columns` are the keys of a table's rows. */
+  constructor(text: string, columns: readonly string[] = []) {
+    this.#terms = [...text.matchAll(TERM)].map(([, minus, quoted]) => {
+      const term = quoted.replaceAll('"', ""), parts = COMPARISON.exec(term), excludes = minus !== "";
+      return parts ? new Comparison(parts, excludes, columns) : new Word(term, excludes);
+    });
   }
 
   get isEmpty(): boolean {
     return this.#terms.length === 0;
   }
 
-  /** `more` is further text that is costly to make, and is asked for only if `text` does not decide. */
-  matches(text: string, more: () => string = () => ""): boolean {
-    let rest: string | undefined;
-    return this.#terms.every(({ pattern, excludes }) =>
-      (pattern.test(text) || pattern.test(rest ??= more())) !== excludes
-    );
+  /**
+   * The fields that satisfy the terms, those of the innermost entry first, or undefined if there is no match. All
+   * terms must hold for one entry, together with the entries that hold it. What is excluded must not be in these, nor
+   * anywhere inside that entry.
+   */
+  match<Field extends FilterField>(root: FilterEntry<Field>): Field[] | undefined {
+    const fits = new Map(this.#terms.map((term) => [term, bestFit(term, root)]));
+    const exclusions = this.#terms.filter(({ excludes }) => excludes);
+    const pick = (term: Term, { fields }: FilterEntry<Field>): Field | undefined => {
+      const fit = fits.get(term);
+      return term.pick(fields.filter((field) => term.fit(field) === fit));
+    };
+    const isExcluded = (entry: FilterEntry<Field>): boolean => exclusions.some((term) => pick(term, entry));
+    const holdsExcluded = ({ entries = [] }: FilterEntry<Field>): boolean =>
+      entries.some((entry) => isExcluded(entry) || holdsExcluded(entry));
+
+    function search(entry: FilterEntry<Field>, wanted: Term[]): Field[] | undefined {
+      if (isExcluded(entry)) return undefined;
+      const picks = wanted.map((term) => pick(term, entry));
+      const found = picks.filter((field) => field !== undefined), missing = wanted.filter((_, i) => !picks[i]);
+      if (missing.length === 0) return holdsExcluded(entry) ? undefined : found;
+      for (const inner of entry.entries ?? []) {
+        const rest = search(inner, missing);
+        if (rest) return [...rest, ...found];
+      }
+    }
+    return search(root, this.#terms.filter(({ excludes }) => !excludes));
   }
 
-  /** Whether this text is one of the things that were looked for. */
-  finds(text: string): boolean {
-    return this.#terms.some(({ pattern, excludes }) => !excludes && pattern.test(text));
+  /** The answer of `match` if these of an entry's own fields decide it, so that the costly others need not be made. */
+  decideBy(fields: FilterField[]): boolean | undefined {
+    let answer: true | undefined = true;
+    for (const term of this.#terms) {
+      const named = fields.filter((field) => term.fit(field) === Fit.Path), isFound = term.pick(named) !== undefined;
+      const isCertain = isFound || (term instanceof Comparison && named.length > 0);
+      if (!isCertain) answer = undefined;
+      else if (isFound === term.excludes) return false;
+    }
+    return answer;
+  }
+
+  /** False only if nothing can match whose keys and values are all spelled out in `text`. It is a quick first test. */
+  mayMatch(text: string): boolean {
+    const lowerCase = text.toLowerCase();
+    return this.#terms.every((term) => term.excludes || term.mayOccurIn(lowerCase));
   }
 }

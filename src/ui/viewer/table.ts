@@ -1,4 +1,5 @@
 // The tables that workers hold and the page draws, a window at a time.
+import type { Field } from "../../protocol/core/layout.ts";
 
 export interface Column {
   title: string;
@@ -42,4 +43,13 @@ export interface TableState {
   groups: number;
   matched: number;
   total: number;
+}
+
+/** A line of a tree of fields. */
+export interface TreeField extends Field {
+  children: TreeField[];
+  /** A warning beside the value, such as that a counter is saturated. */
+  warning?: string;
+  /** For the filter: the number and its names, where the label shows both. */
+  values?: (string | number)[];
 }

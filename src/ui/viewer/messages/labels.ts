@@ -18,9 +18,13 @@ export interface Label {
   /** The device and port, or a MAD's addresses. */
   place: string;
   tone?: Tone;
+  /** A MAD's status and its name. The direction bit of a directed-route MAD is no part of it. */
+  status?: [number, ...string[]];
 }
 
-const WIDEST = 44;
+const MAX_COLUMN_WIDTH = 44;
+/** Set in the status of a directed-route MAD on its way back. */
+const DIRECTION_BIT = 0x8000;
 
 /** The kernel copies a DCB request's flags into its reply, which alone has settings and the asker's port. */
 function isDcbReply({ command, port_id, attributes = {} }: NetworkMessage): boolean {
@@ -52,6 +56,10 @@ function madLabel(mad: MadMessage): Label {
     command: names.join(" "),
     direction: directionOf(mad),
     place: mad.source === undefined ? "" : `${mad.source} > ${mad.destination}`,
+    status: [
+      mad.class_name === "SubnDirected" ? mad.status & ~DIRECTION_BIT : mad.status,
+      ...mad.status_name ? [mad.status_name] : [],
+    ],
     tone: isRefusal ? "critical" : mad.retry || mad.saturated?.length ? "warning" : undefined,
   };
 }
@@ -72,12 +80,13 @@ export class Labels {
   idOf(message: Message, request: Label | undefined): number {
     const label = this.#describe(message, request);
     const families = label.genericFamilies && JSON.stringify(label.genericFamilies);
-    const key = `${label.family} ${families} ${label.command} ${label.direction} ${label.tone} ${label.place}`;
+    const { family, command, direction, tone, status, place } = label;
+    const key = `${family} ${families} ${command} ${direction} ${tone} ${status} ${place}`;
     let id = this.#ids.get(key);
     if (id === undefined) {
       this.#ids.set(key, id = this.#labels.push(label) - 1);
-      this.#commandWidth = Math.min(WIDEST, Math.max(this.#commandWidth, label.command.length));
-      this.#placeWidth = Math.min(WIDEST, Math.max(this.#placeWidth, label.place.length));
+      this.#commandWidth = Math.min(MAX_COLUMN_WIDTH, Math.max(this.#commandWidth, label.command.length));
+      this.#placeWidth = Math.min(MAX_COLUMN_WIDTH, Math.max(this.#placeWidth, label.place.length));
     }
     return id;
   }

@@ -2,18 +2,18 @@
 import { readCapture } from "../../../capture/read.ts";
 import { remarksOn } from "../../../capture/remarks.ts";
 import { CaptureDecoder, type Totals } from "../../../protocol/core/capture-decoder.ts";
-import type { Field } from "../../../protocol/core/layout.ts";
 import type { Message } from "../../../protocol/messages.ts";
 import { Format, IndexFlag } from "../../../protocol/schema/abi.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { Query } from "../query.ts";
 import { asSingleGet, type SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
-import type { Column, ExportFormat, Row } from "../table.ts";
+import type { Column, ExportFormat, Row, TreeField } from "../table.ts";
 import { Numbers } from "../worker/numbers.ts";
 import { isTurnOver, nextTurn, readBlob, throttled } from "../worker/turns.ts";
 import { exportCsv, exportJson } from "./export.ts";
-import { cellsOf, fieldsOf, matches, toneOf } from "./render.ts";
+import { cellsOf, toneOf, treeOf } from "./render.ts";
+import { matches, matchingLine } from "./search.ts";
 import { MessageStore, type StoredMessage } from "./store.ts";
 
 const MOST_SINGLE_GETS = 1000;
@@ -36,7 +36,9 @@ export interface Contents {
 }
 
 export interface MessageDetail extends StoredMessage {
-  fields: Field[];
+  fields: TreeField[];
+  /** The one among `fields`, at any depth, that the filter found. */
+  match?: TreeField;
   /** The request of a reply, or the first reply of a request. */
   partner?: { index: number; frame: number; isRequest: boolean; milliseconds: number };
 }
@@ -118,11 +120,13 @@ export class MessageService {
     const message = this.#store.get(index), isRequest = message.request !== index;
     const otherIndex = isRequest ? message.request : message.reply;
     const other = otherIndex < 0 ? undefined : this.#store.get(otherIndex);
+    const fields = treeOf(message);
     return {
       ...message,
       // A view would take its whole page along.
       bytes: message.bytes.slice(),
-      fields: fieldsOf(message),
+      fields,
+      match: this.#filter && matchingLine(message, fields, this.#filter.query),
       partner: other &&
         { index: otherIndex, frame: other.frame, isRequest, milliseconds: Math.abs(other.time - message.time) },
     };

@@ -8,7 +8,7 @@ export class ContextPanes {
   readonly #tree = new FieldTree("Fields of the context", ({ offset, length }) => this.#hex.mark(offset, length));
   readonly #hex: HexPane = new HexPane(
     "Raw context",
-    (at) => this.#tree.find(({ offset, length }) => at >= offset && at < offset + length),
+    (offset) => this.#tree.selectByte(offset),
   );
 
   panes({ bytes, tree, note }: ContextDetail): HTMLElement[] {

@@ -4,7 +4,6 @@ import { countOf, formatInterval } from "../format.ts";
 import type { Capture } from "../page/capture.ts";
 import { exportButtons } from "../page/download.ts";
 import type { View } from "../page/view.ts";
-import { Query } from "../query.ts";
 import { button, emptyState, fill, filterBox, h } from "../widgets/dom.ts";
 import { FieldTree } from "../widgets/field-tree.ts";
 import { Grid } from "../widgets/grid.ts";
@@ -27,7 +26,7 @@ export class MessagesView implements View {
   });
   readonly #hex: HexPane = new HexPane(
     "Bytes",
-    (at) => this.#tree.find(({ offset, length }) => at >= offset && at < offset + length),
+    (offset) => this.#tree.selectByte(offset),
   );
   readonly #detailPane: HTMLElement;
   #selected = -1;
@@ -92,7 +91,7 @@ export class MessagesView implements View {
     if (this.#selected < 0) this.#grid.select(0);
     this.#count.textContent = countOf(shown, total, "message") + (isSearching ? ", searching…" : "");
     const isEmpty = shown === 0 && !isSearching && progress === 1;
-    const advice = total > 0 && "Every word must occur, and key=value must match a whole value.";
+    const advice = total > 0 && "All terms must hold for one entry, and key=value must match a whole value.";
     fill(this.#nothing, isEmpty && emptyState(total > 0 ? "No message matches" : "No messages", advice));
     this.#detailPane.hidden = shown === 0 || !this.#detail;
   }
@@ -101,7 +100,7 @@ export class MessagesView implements View {
     this.#selected = index;
     const detail = await this.#capture.messages.detail(index);
     if (index !== this.#selected) return;
-    const { frame, time, bytes, fields, partner, label } = this.#detail = detail;
+    const { frame, time, bytes, fields, match, partner, label } = this.#detail = detail;
     const delay = partner && !Number.isNaN(partner.milliseconds) &&
       `${formatInterval(partner.milliseconds)} ${partner.isRequest ? "earlier" : "later"}`;
     this.#range.textContent = "";
@@ -125,8 +124,7 @@ export class MessagesView implements View {
     this.#detailPane.hidden = false;
     this.#hex.show(bytes);
     this.#tree.show(fields);
-    const query = new Query(this.#filter.value);
-    if (!query.isEmpty) this.#tree.find((field) => query.finds(field.label));
+    if (match) this.#tree.select(match);
   }
 
   async #jumpToPartner(): Promise<void> {

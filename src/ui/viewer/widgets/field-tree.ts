@@ -1,28 +1,29 @@
-import type { Field } from "../../../protocol/core/layout.ts";
+import type { TreeField } from "../table.ts";
 import { h } from "./dom.ts";
 import { VirtualList } from "./virtual-list.ts";
 
 /** A list with more entries than this starts with each of them closed, on one line. */
-const FEW = 2;
+const MAX_OPEN_ENTRIES = 2;
 const PREVIEWED_FIELDS = 16;
 const COMMON_PREFIX = /^(res_summary_entry_|stat_hwcounter_entry_|res_)/;
 
 interface Line {
-  field: Field;
+  field: TreeField;
   parent: Line | undefined;
   depth: number;
 }
 
-function preview({ children }: Field): string {
+function preview({ children }: TreeField): string {
   return children.slice(0, PREVIEWED_FIELDS).map(({ label }) => label.replace(COMMON_PREFIX, "").replace(": ", "="))
     .join(" ");
 }
 
-/** The fields from the top down to the first one without children that passes the test. */
-function pathTo(fields: Field[], isWanted: (field: Field) => boolean): Field[] | undefined {
+/** Each field at any depth, behind the fields that hold it. */
+function* pathsIn(fields: TreeField[], above: TreeField[] = []): Generator<TreeField[]> {
   for (const field of fields) {
-    const below = field.children.length > 0 ? pathTo(field.children, isWanted) : isWanted(field) ? [] : undefined;
-    if (below) return [field, ...below];
+    const path = [...above, field];
+    yield path;
+    yield* pathsIn(field.children, path);
   }
 }
 
@@ -30,11 +31,11 @@ function pathTo(fields: Field[], isWanted: (field: Field) => boolean): Field[] |
 export class FieldTree {
   readonly element: HTMLElement;
   readonly #list: VirtualList;
-  readonly #open = new Set<Field>();
-  #fields: Field[] = [];
+  readonly #open = new Set<TreeField>();
+  #fields: TreeField[] = [];
   #lines: Line[] = [];
 
-  constructor(label: string, onSelect: (field: Field) => void) {
+  constructor(label: string, onSelect: (field: TreeField) => void) {
     this.#list = new VirtualList({
       role: "tree",
       label,
@@ -49,13 +50,13 @@ export class FieldTree {
     });
   }
 
-  show(fields: Field[]): void {
+  show(fields: TreeField[]): void {
     this.#fields = fields;
     this.#open.clear();
-    const open = (field: Field): void => {
+    const open = (field: TreeField): void => {
       this.#open.add(field);
       const branches = field.children.filter(({ children }) => children.length > 0);
-      if (branches.length <= FEW) branches.forEach(open);
+      if (branches.length <= MAX_OPEN_ENTRIES) branches.forEach(open);
     };
     // Headers are much alike, and would push the contents out of view.
     fields.filter(({ label }) => label !== "header" || fields.length === 1).forEach(open);
@@ -64,10 +65,23 @@ export class FieldTree {
     this.#update();
   }
 
-  /** Opens the way to the first field that passes the test, and selects it. */
-  find(isWanted: (field: Field) => boolean): void {
-    const path = pathTo(this.#fields, isWanted);
-    if (!path) return;
+  /** Opens the branches that hold a field, and selects it. */
+  select(field: TreeField): void {
+    for (const path of pathsIn(this.#fields)) if (path.at(-1) === field) return this.#selectLast(path);
+  }
+
+  /** Selects the narrowest field that covers a byte. A byte of a nest's own header selects the nest. */
+  selectByte(at: number): void {
+    let best: TreeField[] | undefined;
+    for (const path of pathsIn(this.#fields)) {
+      const { offset, length } = path.at(-1)!, other = best?.at(-1);
+      if (at < offset || at >= offset + length) continue;
+      if (!other || length < other.length || path.includes(other)) best = path;
+    }
+    if (best) this.#selectLast(best);
+  }
+
+  #selectLast(path: TreeField[]): void {
     for (const field of path) this.#open.add(field);
     this.#update();
     this.#list.select(this.#lines.findIndex(({ field }) => field === path.at(-1)));
@@ -76,7 +90,7 @@ export class FieldTree {
 
   #update(): void {
     this.#lines = [];
-    const add = (field: Field, parent: Line | undefined): void => {
+    const add = (field: TreeField, parent: Line | undefined): void => {
       const line = { field, parent, depth: parent ? parent.depth + 1 : 0 };
       this.#lines.push(line);
       if (this.#open.has(field)) field.children.forEach((child) => add(child, line));
@@ -85,7 +99,7 @@ export class FieldTree {
     this.#list.update(this.#lines.length);
   }
 
-  #toggle(field: Field): void {
+  #toggle(field: TreeField): void {
     if (!this.#open.delete(field)) this.#open.add(field);
     this.#update();
   }
@@ -115,6 +129,7 @@ export class FieldTree {
       },
       h("span", { class: "name" }, name),
       value && h("span", { class: "value" }, value),
+      field.warning && h("span", { class: "field-warning" }, `▲ ${field.warning}`),
       isBranch && !isOpen && h("span", { class: "preview" }, preview(field)),
     );
   }

@@ -1,16 +1,22 @@
 import type { Value } from "../../rdma/fields.ts";
+import type { CsvCell } from "../../../base/text/csv.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { toJson } from "../../../base/text/json.ts";
-import { Query } from "../query.ts";
+import { type FilterField, type FilterValue, Query } from "../query.ts";
 import type { Arrangement, Column, ExportFormat, Row, Sort, TableState, Tone } from "../table.ts";
 import { csvFile, jsonFile } from "./files.ts";
 
 export interface Cell {
+  /** A key that repeats within a row gets a column for each time, and a filter looks in all of them. */
   key: string;
-  /** What is sorted and exported. */
+  /** What is sorted, filtered and exported. A filter matches any element of a list. */
   value: Value | undefined;
   /** What is shown, if that differs. */
   shown?: string;
+  /** What CSV gets, if that differs. */
+  csv?: string;
+  /** Other values that a filter takes for this one, such as the address in `address:port`. */
+  aliases?: FilterValue[];
 }
 
 export interface TableSpec<Item> {
@@ -19,6 +25,10 @@ export interface TableSpec<Item> {
   toneOf(item: Item): Tone | undefined;
   /** Keys that are exported and searched, but have no column. */
   hidden?: string[];
+  /** Cells that only filters see, such as the words of a group's heading. */
+  filterCellsOf?(item: Item): Cell[];
+  /** The item as JSON, where a command prints it otherwise than as an object of its cells. */
+  jsonOf?(item: Item): string;
   groups?: {
     keyOf(item: Item): string;
     describe(members: Item[]): string[];
@@ -29,9 +39,9 @@ export interface TableSpec<Item> {
 
 type Group = [key: string, ids: number[]];
 
-const WIDEST = 60;
+const MAX_COLUMN_WIDTH = 60;
 /** A group with more rows starts closed, or it would push the others out of view. */
-const SCREENFUL = 24;
+const MAX_OPEN_GROUP_ROWS = 24;
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 function isNumber(value: unknown): value is number | bigint {
@@ -42,6 +52,23 @@ function textOf({ value, shown }: Cell): string {
   return printable(shown ?? String(value ?? ""));
 }
 
+function toFilterField(cell: Cell): FilterField {
+  const { key, value, shown, aliases = [] } = cell;
+  const own = value === undefined ? [] : typeof value === "object" ? value : [value];
+  return { key, values: [...own, ...aliases, ...shown && own.length > 0 ? [shown] : []], text: textOf(cell) };
+}
+
+/** The cells by the titles of their columns: `key`, then `key (2)` and so on if it repeats. */
+function byTitle(cells: Cell[]): Map<string, Cell> {
+  const titled = new Map<string, Cell>();
+  for (const cell of cells) {
+    let title = cell.key;
+    for (let repeat = 2; titled.has(title); repeat++) title = `${cell.key} (${repeat})`;
+    titled.set(title, cell);
+  }
+  return titled;
+}
+
 function compare(a: Value, b: Value): number {
   return isNumber(a) && isNumber(b) ? (a < b ? -1 : Number(a > b)) : naturalOrder(String(a), String(b));
 }
@@ -50,9 +77,14 @@ function compare(a: Value, b: Value): number {
 export class TableModel<Item> {
   readonly items: readonly Item[];
   readonly #spec: TableSpec<Item>;
-  readonly #keys: string[] = [];
+  /** Of the columns that have a value in some row, hidden ones too. */
+  readonly #titles: string[];
+  /** The columns' keys, used or not. */
+  readonly #keys: string[];
   readonly #columns: Column[];
-  readonly #closed: Map<string, boolean>;
+  readonly #closedUnfiltered: Map<string, boolean>;
+  /** A filter opens every group, so that no match is hidden. The reader's choices return when it is cleared. */
+  #filtered: { filter: string; closed: Map<string, boolean> } | undefined;
   #groups: Group[] | undefined;
   #matched: number[] = [];
   #visible: number[] = [];
@@ -60,27 +92,30 @@ export class TableModel<Item> {
   constructor(items: readonly Item[], spec: TableSpec<Item>) {
     this.items = items;
     this.#spec = spec;
-    this.#closed = spec.groups?.closed ?? new Map();
+    this.#closedUnfiltered = spec.groups?.closed ?? new Map();
     const columns = new Map<string, Column & { isUsed: boolean }>();
     for (const item of items) {
-      for (const cell of spec.cellsOf(item)) {
-        const { key, value } = cell;
-        if (!columns.has(key)) columns.set(key, { title: key, width: key.length + 1, isNumeric: true, isUsed: false });
+      for (const [title, cell] of this.#cellsByTitle(item)) {
+        const { value } = cell;
+        if (!columns.has(title)) columns.set(title, { title, width: title.length + 1, isNumeric: true, isUsed: false });
         if (value === undefined) continue;
-        const column = columns.get(key)!;
+        const column = columns.get(title)!;
         column.isUsed = true;
         column.isNumeric &&= isNumber(value);
-        column.width = Math.min(WIDEST, Math.max(column.width, (cell.shown ?? String(value)).length));
+        column.width = Math.min(MAX_COLUMN_WIDTH, Math.max(column.width, (cell.shown ?? String(value)).length));
       }
     }
     const used = [...columns.values()].filter(({ isUsed }) => isUsed);
-    this.#keys = used.map(({ title }) => title);
+    this.#keys = [...columns.keys()];
+    this.#titles = used.map(({ title }) => title);
     this.#columns = used.filter(({ title }) => !spec.hidden?.includes(title));
   }
 
   arrange({ filter, sort, isGrouped }: Arrangement): TableState {
-    const query = new Query(filter), { groups } = this.#spec;
-    const ids = [...this.items.keys()].filter((id) => query.isEmpty || query.matches(this.#searchText(this.items[id])));
+    const query = new Query(filter, this.#keys), { groups } = this.#spec;
+    if (query.isEmpty) this.#filtered = undefined;
+    else if (filter !== this.#filtered?.filter) this.#filtered = { filter, closed: new Map() };
+    const ids = [...this.items.keys()].filter((id) => query.isEmpty || this.#matches(this.items[id], query));
     this.#matched = sort ? this.#sorted(ids, sort) : ids;
     this.#groups = undefined;
     if (groups && isGrouped) {
@@ -95,14 +130,14 @@ export class TableModel<Item> {
   toggle(id?: number): TableState {
     const groups = (this.#groups ?? []).filter((_, i) => id === undefined || i === ~id);
     const closes = groups.some((group) => !this.#isClosed(group));
-    for (const [key] of groups) this.#closed.set(key, closes);
+    for (const [key] of groups) (this.#filtered?.closed ?? this.#closedUnfiltered).set(key, closes);
     return this.#layOut();
   }
 
   rows(start: number, count: number): Row[] {
     return this.#visible.slice(start, start + count).map((id) => {
       if (id < 0) return this.#groupRow(id);
-      const cells = this.#cellsByKey(this.items[id]);
+      const cells = this.#cellsByTitle(this.items[id]);
       const texts = this.#columns.map(({ title }) => cells.has(title) ? textOf(cells.get(title)!) : "");
       return { id, cells: texts, tone: this.#spec.toneOf(this.items[id]) };
     });
@@ -110,37 +145,42 @@ export class TableModel<Item> {
 
   /** Every row that passes the filter, in the order shown, with exact values. */
   export(format: ExportFormat): Promise<Blob> {
-    const valuesOf = (id: number): (Value | undefined)[] => {
-      const cells = this.#cellsByKey(this.items[id]);
-      return this.#keys.map((key) => cells.get(key)?.value);
-    };
-    if (format === "csv") {
-      return csvFile(
-        this.#keys,
-        this.#matched,
-        (id) => valuesOf(id).map((value) => typeof value === "object" ? value.join(" ") : value),
-      );
-    }
-    return jsonFile(
-      this.#matched.map((id) => toJson(Object.fromEntries(valuesOf(id).map((value, i) => [this.#keys[i], value])))),
-    );
+    const items = this.#matched.map((id) => this.items[id]);
+    if (format === "csv") return csvFile(this.#titles, items, (item) => this.#csvCells(item));
+    return jsonFile(items.map((item) => this.#spec.jsonOf?.(item) ?? this.#json(item)));
   }
 
-  #cellsByKey(item: Item): Map<string, Cell> {
-    return new Map(this.#spec.cellsOf(item).map((cell) => [cell.key, cell]));
+  #csvCells(item: Item): CsvCell[] {
+    const cells = this.#cellsByTitle(item);
+    return this.#titles.map((title) => {
+      const { value, csv } = cells.get(title) ?? {};
+      return csv ?? (typeof value === "object" ? value.join(" ") : value);
+    });
   }
 
-  #searchText(item: Item): string {
-    return this.#spec.cellsOf(item).map(({ key, value, shown }) =>
-      value === undefined ? "" : `${key}=${value}${shown === undefined ? "" : ` ${key}=${shown}`}`
-    ).join(" ");
+  #json(item: Item): string {
+    const cells = this.#cellsByTitle(item);
+    return toJson(Object.fromEntries(this.#titles.map((title) => [title, cells.get(title)?.value])));
+  }
+
+  #cellsByTitle(item: Item): Map<string, Cell> {
+    return byTitle(this.#spec.cellsOf(item));
+  }
+
+  #matches(item: Item, query: Query): boolean {
+    const { hidden = [] } = this.#spec;
+    const cells = [...this.#spec.cellsOf(item), ...this.#spec.filterCellsOf?.(item) ?? []];
+    const fields = cells.map(toFilterField);
+    // Part of a value that has no column is no reason to keep a row.
+    for (const field of fields) if (hidden.includes(field.key)) field.text = "";
+    return query.match({ fields }) !== undefined;
   }
 
   /** Rows without the value come last, either way. */
   #sorted(ids: number[], { column, descending }: Sort): number[] {
     const keyed = ids.map((id) => ({
       id,
-      value: this.#spec.cellsOf(this.items[id]).findLast(({ key }) => key === column)?.value,
+      value: this.#cellsByTitle(this.items[id]).get(column)?.value,
     }));
     return keyed.sort(({ value: a }, { value: b }) =>
       a === b ? 0 : a === undefined ? 1 : b === undefined ? -1 : descending ? compare(b, a) : compare(a, b)
@@ -148,7 +188,8 @@ export class TableModel<Item> {
   }
 
   #isClosed([key, ids]: Group): boolean {
-    return this.#closed.get(key) ?? (ids.length > SCREENFUL && this.#groups!.length > 1);
+    if (this.#filtered) return this.#filtered.closed.get(key) ?? false;
+    return this.#closedUnfiltered.get(key) ?? (ids.length > MAX_OPEN_GROUP_ROWS && this.#groups!.length > 1);
   }
 
   #layOut(): TableState {
