@@ -1,5 +1,5 @@
 // The Ethernet side of RoCE: netdevs, their adapters' counters, and the paths to peers.
-import { type ErrorCode, RdmamonError } from "../base/errors.ts";
+// Recordings keep the members of these types under their names here, so none may be renamed.
 import type { NetdevCounterName } from "../protocol/schema/netdev-counters.ts";
 import type { Reading } from "./source.ts";
 
@@ -104,8 +104,8 @@ export interface UnresolvedNeighbour {
 
 /**
  * A method throws an `RdmamonError`: `not_found` for a netdev that is not in this network namespace, `not_recorded`
- * for what a recording lacks, `unavailable` with `--sysfs` and under Node.js, `timeout` for a driver that hangs, and
- * `kernel` for any other refusal.
+ * for what a recording lacks, `unavailable` with `--sysfs` and under Node.js, `timeout` for a driver that hangs,
+ * `too_large` for more than 1,000 routes or rules, and `kernel` for any other refusal.
  */
 export interface NetworkSource {
   /** State and settings, which take several requests: ask once in a while, not in every sample. */
@@ -116,11 +116,6 @@ export interface NetworkSource {
   routes(netdev: string): Promise<Reading<Route[]>>;
   rules(): Promise<Reading<RoutingRule[]>>;
   lookUpRoute(query: RouteQuery): Promise<Reading<RouteLookup>>;
+  /** The 64 that changed last. */
   unresolvedNeighbours(netdev: string): Promise<Reading<UnresolvedNeighbour[]>>;
-}
-
-/** A network of which nothing can be known. Every question fails with this error. */
-export function unknownNetwork(code: ErrorCode, message: string): NetworkSource {
-  const fail = (): Promise<never> => Promise.reject(new RdmamonError(code, message));
-  return { netdev: fail, counters: fail, routes: fail, rules: fail, lookUpRoute: fail, unresolvedNeighbours: fail };
 }

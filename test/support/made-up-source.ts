@@ -1,5 +1,5 @@
 import { RdmamonError } from "../../src/base/errors.ts";
-import { unknownNetwork } from "../../src/sources/network.ts";
+import { networkSourceOf } from "../../src/sources/network-questions.ts";
 
 const lacking = () => Promise.reject(new RdmamonError("unavailable", "There is none."));
 
@@ -13,7 +13,7 @@ export function madeUpSource(devices) {
   const reading = (value) => ({ ...now(), value });
   const source = {
     now,
-    network: unknownNetwork("unavailable", "There is none."),
+    network: networkSourceOf(lacking),
     perfSamples: () => Promise.resolve([]),
     devices: () =>
       Promise.resolve(

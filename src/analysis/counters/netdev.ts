@@ -34,7 +34,7 @@ function keyOf(adapter: string, isOneOfSeveral: boolean, { name, priority }: Net
   return keys.get(fullName)!;
 }
 
-/** Undefined if the netdev cannot be seen from here. */
+/** Undefined if the netdev cannot be seen from here, or has no such counters. */
 export async function adapterCounters(source: Source, netdev: string): Promise<Reading<RawCounter[]> | undefined> {
   try {
     const { value: adapters, time, clock } = await source.network.counters(netdev);
@@ -45,7 +45,8 @@ export async function adapterCounters(source: Source, netdev: string): Promise<R
         clock,
       }))
     );
-    return { value: counters, time, clock };
+    // A recording does not repeat an empty reading, so its time must not count.
+    return counters.length > 0 ? { value: counters, time, clock } : undefined;
   } catch (error) {
     // The netdev is in another network namespace, as is usual where pods share an adapter.
     if (hasCode(error, "not_found")) return undefined;

@@ -2,6 +2,7 @@
 import { RdmamonError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/text/suggest.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
+import { netdevsIn } from "../../sources/port-netdevs.ts";
 import { questionOf } from "../../sources/questions.ts";
 import type { ProcessNote } from "../../sources/recording/notes.ts";
 import type { Exchange } from "../../sources/replay/pairing.ts";
@@ -32,6 +33,8 @@ export class ItemDeviceFilter {
   readonly #next: ItemSink;
   /** The threads that hold resources on the chosen devices, and their processes. */
   readonly #owners = new Set<number>();
+  /** The netdevs that the chosen devices have named. */
+  readonly #netdevs = new Set<string>();
   /** A repeated exchange must stay the same object, which later steps know it by. */
   readonly #filtered = new WeakMap<Exchange, Exchange>();
 
@@ -51,7 +54,13 @@ export class ItemDeviceFilter {
       case "event":
         return this.#isAboutChosen(item.event.attributes) ? this.#next(item) : undefined;
       case "sysfs":
-        return this.#isChosenFolder(item.device) ? this.#next(item) : undefined;
+        if (!this.#isChosenFolder(item.device)) return;
+        for (const netdev of netdevsIn(item.reading.value)) this.#netdevs.add(netdev);
+        return this.#next(item);
+      case "network": {
+        const { netdev } = item.question;
+        return netdev === undefined || this.#netdevs.has(netdev) ? this.#next(item) : undefined;
+      }
       case "facts": {
         const facts = this.#filterFacts(item.facts);
         if (Object.values(facts).some((value) => value !== undefined)) this.#next({ ...item, facts });
@@ -79,6 +88,7 @@ export class ItemDeviceFilter {
       { ...whole, replies: whole.replies.filter((reply) => this.#isAboutChosen(reply)) };
     this.#filtered.set(whole, exchange);
     this.#next({ type: "exchange", stamp, exchange });
+    for (const { ndev_name } of exchange.replies) if (ndev_name !== undefined) this.#netdevs.add(ndev_name);
 
     const question = questionOf(exchange.request);
     if (question.topic !== "resources") return;

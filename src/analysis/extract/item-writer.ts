@@ -48,6 +48,8 @@ export class ItemWriter {
         return this.#writeEvent(item.event, item.stamp);
       case "sysfs":
         return this.#writer.sysfs(item.device, item.part, item.reading);
+      case "network":
+        return this.#writer.network(item.stamp, item.question, item.outcome);
       case "facts":
         return this.#writeFacts(item.facts, item.stamp);
     }

@@ -87,5 +87,6 @@ export function* snapshotOf(head: Playhead): Generator<Item> {
   yield* deviceListItems(head);
   for (const device of kernel.devices.values()) yield* deviceItems(now, device);
   yield* sysfsItems(head);
+  for (const answer of head.host.network.answers()) yield { type: "network", ...answer };
   for (const facts of otherFacts(head)) yield { type: "facts", stamp: now, facts };
 }

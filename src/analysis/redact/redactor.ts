@@ -6,6 +6,7 @@ import type { Item } from "../../sources/replay/items.ts";
 import { redactAttributes } from "./attributes.ts";
 import { redactFacts, redactHost, SYSFS_PARTS } from "./facts.ts";
 import { oneOf } from "./harmless.ts";
+import { redactNetwork } from "./network.ts";
 import { StandIns } from "./stand-ins.ts";
 import { SysfsRedactor } from "./sysfs.ts";
 
@@ -56,6 +57,8 @@ export class Redactor {
         const reading = { ...item.reading, value: this.#sysfs.redact(item.reading.value) };
         return { ...item, device: standIns.device(item.device), reading };
       }
+      case "network":
+        return { ...item, ...redactNetwork(item.question, item.outcome, standIns) };
       case "facts":
         return { ...item, facts: redactFacts(item.facts, standIns) };
     }

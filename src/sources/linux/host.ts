@@ -4,7 +4,8 @@ import type { NldevAttributes, NldevCommand } from "../../protocol/generated/nld
 import type { RecordingWriter } from "../recording/writer.ts";
 import { ERRNO } from "../../protocol/schema/netlink.ts";
 import { deviceGone, HOW_TO_GET_A_DEVICE, kernelError, noEvents, requireListedPorts } from "../failures.ts";
-import { type NetworkSource, unknownNetwork } from "../network.ts";
+import type { NetworkSource } from "../network.ts";
+import { networkError, type NetworkQuestion, networkSourceOf } from "../network-questions.ts";
 import { deviceOf, portRequest, type PortTopic, type Request } from "../questions.ts";
 import { RESOURCE_SPECS, rowsIn, selectRows } from "../resources.ts";
 import type {
@@ -24,6 +25,7 @@ import type {
 import { HostClock, sleep } from "./clock.ts";
 import type { EventListener } from "./events.ts";
 import { JobSettingsReader } from "./job-settings.ts";
+import type { LiveNetwork } from "./network/live-network.ts";
 import { readHost, readProcesses } from "./processes.ts";
 import { Requests } from "./requests.ts";
 import { Sysfs } from "./sysfs.ts";
@@ -36,13 +38,14 @@ interface HostOptions {
 /** This host as a `Source`. Sockets are opened when first needed, and need Deno; sysfs and /proc do not. */
 export class LiveHost implements Source {
   readonly ends = false;
-  readonly network: NetworkSource = unknownNetwork("unavailable", "The network is not read.");
+  readonly network: NetworkSource = networkSourceOf((question) => this.#askNetwork(question));
   readonly #clock = new HostClock();
   readonly #requests: Requests;
   readonly #sysfs: Sysfs;
   readonly #jobs = new JobSettingsReader();
   #isCopy: Promise<boolean> | false | undefined;
   readonly #recording: RecordingWriter | undefined;
+  #network: Promise<LiveNetwork> | undefined;
   #listener: Promise<EventListener | undefined> | undefined;
   /** From the last list of devices, for the errors of `change`. */
   #names = new Map<number | undefined, string>();
@@ -71,10 +74,24 @@ export class LiveHost implements Source {
     this.#found = devices > 0 ? "something" : this.#found ?? "nothing";
   }
 
-  async #ask(request: Request, device?: Device): Promise<Reading<NldevAttributes[]>> {
+  async #requireNetlink(): Promise<void> {
     if (await (this.#isCopy ??= this.#sysfs.isCopy())) {
       throw new RdmamonError("unavailable", "A copy of sysfs has no netlink. Leave out --sysfs to ask this kernel.");
     }
+  }
+
+  async #askNetwork(question: NetworkQuestion): Promise<Reading<unknown>> {
+    await this.#requireNetlink();
+    this.#network ??= import("./network/live-network.ts").then(({ LiveNetwork }) => new LiveNetwork());
+    const outcome = await (await this.#network).answer(question);
+    const stamp = this.now();
+    this.#recording?.network(stamp, question, outcome);
+    if ("error" in outcome) throw networkError(question, outcome.error);
+    return { ...stamp, value: outcome.value };
+  }
+
+  async #ask(request: Request, device?: Device): Promise<Reading<NldevAttributes[]>> {
+    await this.#requireNetlink();
     const name = device?.name ?? this.#names.get(request.attributes.dev_index);
     const { replies, refusal, stamp } = await this.#requests.send(request);
     if (!refusal) return { ...stamp, value: replies };
@@ -246,6 +263,7 @@ export class LiveHost implements Source {
   async close(): Promise<void> {
     await (await this.#listener?.catch(() => undefined))?.close();
     this.#requests.close();
+    (await this.#network)?.close();
     this.#sysfs.close();
     this.#recording?.flush();
   }

@@ -12,6 +12,7 @@ const SYMBOLS = {
   // The kernel runs a request, driver and all, inside these two calls.
   sendOnThread: { ...TRANSFER, name: "send", nonblocking: true },
   recvOnThread: { ...TRANSFER, name: "recv", nonblocking: true },
+  ioctlOnThread: { name: "ioctl", parameters: ["i32", "usize", "buffer"], result: "i32", nonblocking: true },
   pollOnThread: { name: "poll", parameters: ["buffer", "usize", "i32"], result: "i32", nonblocking: true },
   eventfd: { parameters: ["u32", "i32"], result: "i32" },
   eventfd_write: { parameters: ["i32", "u64"], result: "i32" },

@@ -9,7 +9,8 @@ import type { Packet, RecordingWriter } from "../recording/writer.ts";
 import { RESOURCE_SPECS } from "../resources.ts";
 import type { Stamp } from "../source.ts";
 import { type HostClock, TIMED_OUT, within } from "./clock.ts";
-import { NetlinkSocket } from "./socket.ts";
+import { KeyedQueue } from "./keyed-queue.ts";
+import { IS_BIG_ENDIAN, NetlinkSocket } from "./socket.ts";
 import { ThreadSlots } from "./thread-slots.ts";
 
 export interface Response {
@@ -38,7 +39,6 @@ const MAX_BUSY_DEVICES = 20;
  * a socket's first datagram is small, and so are those that are made when memory is short.
  */
 const MAX_EMPTY_DATAGRAMS = 8;
-const IS_BIG_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 0;
 
 /** Tells whether a reply to this request carries the dump forward. */
 function progressTest(request: Request): (reply: NldevAttributes) => boolean {
@@ -55,8 +55,7 @@ export class Requests {
   readonly #timeoutMs: number;
   readonly #idle: RequestSocket[] = [];
   readonly #slots = new ThreadSlots(MAX_BUSY_DEVICES);
-  /** By device index, the last request in its queue. */
-  readonly #queues = new Map<number | undefined, Promise<unknown>>();
+  readonly #queue = new KeyedQueue<number | undefined>();
   /** The indexes of the devices that have a call stuck in the driver. */
   readonly #hung = new Set<number | undefined>();
   #seq = 0;
@@ -71,14 +70,7 @@ export class Requests {
 
   /** A device gets one request at a time, so that one that hangs holds one thread. */
   send(request: Request): Promise<Response> {
-    const index = request.attributes.dev_index;
-    const run = (): Promise<Response> => this.#run(request);
-    const response = this.#queues.get(index)?.then(run) ?? run();
-    const done: Promise<void> = Promise.allSettled([response]).then(() => {
-      if (this.#queues.get(index) === done) this.#queues.delete(index);
-    });
-    this.#queues.set(index, done);
-    return response;
+    return this.#queue.run(request.attributes.dev_index, () => this.#run(request));
   }
 
   async #run(request: Request): Promise<Response> {

@@ -1,5 +1,5 @@
 import { RdmamonError } from "../../base/errors.ts";
-import { ERRNO, NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
+import { ERRNO, NETLINK_RDMA, NETLINK_ROUTE } from "../../protocol/schema/netlink.ts";
 import { errnoName, HOW_TO_GET_A_DEVICE } from "../failures.ts";
 import { type Libc, libc } from "./libc.ts";
 
@@ -13,15 +13,23 @@ const POLLIN = 1;
 const SOL_NETLINK = 270;
 const NETLINK_ADD_MEMBERSHIP = 1;
 const NETLINK_EXT_ACK = 11;
+/** Makes route netlink apply the filters in a dump's request. */
+const NETLINK_GET_STRICT_CHK = 12;
+const SIOCETHTOOL = 0x8946n;
 /** A dump walks its resources from the start for each datagram, and makes none larger than this. */
 const DATAGRAM_BYTES = 32 * 1024;
 
+export const IS_BIG_ENDIAN: boolean = new Uint8Array(Uint16Array.of(1).buffer)[0] === 0;
+
 function failure(action: string, errno: number): RdmamonError {
-  return new RdmamonError("io", `Cannot ${action} the RDMA netlink socket (${errnoName(errno)}).`, { errno });
+  return new RdmamonError("io", `Cannot ${action} the netlink socket (${errnoName(errno)}).`, { errno });
 }
 
-function cannotOpen(errno: number): RdmamonError {
+function cannotOpen(family: number, errno: number): RdmamonError {
   if (errno === ERRNO.EPROTONOSUPPORT || errno === ERRNO.EAFNOSUPPORT) {
+    if (family !== NETLINK_RDMA) {
+      return new RdmamonError("unavailable", `There is no netlink family ${family}.`, { errno });
+    }
     const message = "This kernel has no RDMA: there is no NETLINK_RDMA socket, which the ib_core module provides.";
     return new RdmamonError("unavailable", `${message} ${HOW_TO_GET_A_DEVICE}`, { errno });
   }
@@ -30,20 +38,23 @@ function cannotOpen(errno: number): RdmamonError {
   return new RdmamonError("unavailable", message, { errno });
 }
 
-/** A NETLINK_RDMA socket. What it receives is valid until it receives again. */
+/** A netlink socket. What it receives is valid until it receives again. */
 export class NetlinkSocket {
   /** Whether the last datagram was larger than the buffer, and so lacks its end. */
   wasTruncated = false;
   readonly #libc: Libc = libc();
   readonly #descriptor: number;
   readonly #buffer = new Uint8Array(DATAGRAM_BYTES);
+  /** The buffers that the kernel knows only by address, which must not be collected meanwhile. */
+  readonly #lent = new Set<Uint8Array>();
   /** An eventfd that ends `waitForData`. */
   #waker = -1;
 
-  constructor() {
-    this.#descriptor = this.#libc.socket(AF_NETLINK, SOCK_RAW | CLOEXEC, NETLINK_RDMA);
-    if (this.#descriptor < 0) throw cannotOpen(this.#libc.errno());
+  constructor(family: number = NETLINK_RDMA) {
+    this.#descriptor = this.#libc.socket(AF_NETLINK, SOCK_RAW | CLOEXEC, family);
+    if (this.#descriptor < 0) throw cannotOpen(family, this.#libc.errno());
     this.#setOption(NETLINK_EXT_ACK, 1);
+    if (family === NETLINK_ROUTE) this.#setOption(NETLINK_GET_STRICT_CHK, 1);
   }
 
   #setOption(option: number, value: number): number {
@@ -86,6 +97,18 @@ export class NetlinkSocket {
   #datagram(size: bigint): Uint8Array {
     this.wasTruncated = size > DATAGRAM_BYTES;
     return this.#buffer.subarray(0, Number(size));
+  }
+
+  /** Runs one of ethtool's commands, which any socket takes. The kernel writes its answer over `command`. */
+  async ethtool(netdev: string, command: Uint8Array<ArrayBuffer>): Promise<boolean> {
+    // A struct ifreq is a name of 16 bytes, and then a union that holds the pointer.
+    const request = new BigUint64Array(5);
+    new TextEncoder().encodeInto(netdev, new Uint8Array(request.buffer, 0, 15));
+    request[2] = Deno.UnsafePointer.value(Deno.UnsafePointer.of(command));
+    this.#lent.add(command);
+    const result = await this.#libc.ioctlOnThread(this.#descriptor, SIOCETHTOOL, request);
+    this.#lent.delete(command);
+    return result >= 0;
   }
 
   /** After `join`: returns when there may be something to receive, or after `wake`. */

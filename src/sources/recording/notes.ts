@@ -3,6 +3,8 @@ import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { NO_ANSWER_REASONS, type NoAnswerReason } from "../failures.ts";
 import type { Request } from "../questions.ts";
 import type { HostInfo, ProcessInfo, SysfsFiles, SysfsPart } from "../source.ts";
+import { isNetworkNote, type NetworkNote } from "./network-notes.ts";
+import { type Check, isNumber, isText, listOf, mapOf, optional, shape } from "./shapes.ts";
 
 export interface ProcessNote {
   name?: string;
@@ -43,6 +45,7 @@ export interface Note {
   processes?: Record<string, ProcessNote | null>;
   sysfs_devices?: string[];
   sysfs?: SysfsNote;
+  network?: NetworkNote;
   /** An event that no kernel message stands for. */
   event?: { kind: "overflow" | "inferred"; attributes: NldevAttributes };
   /** A request that was given up. Neither it nor a part of its answer is in the recording. */
@@ -54,19 +57,6 @@ export interface Note {
   /** Ends a sample that began this many milliseconds ago. */
   sample?: number;
 }
-
-type Check = (value: unknown) => boolean;
-
-const isText: Check = (value) => typeof value === "string";
-const isNumber: Check = (value) => typeof value === "number" && Math.abs(value) < 1e15;
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-const optional = (check: Check): Check => (value) => value === undefined || check(value);
-const listOf = (check: Check): Check => (value) => Array.isArray(value) && value.every(check);
-const mapOf = (check: Check): Check => (value) => isObject(value) && Object.values(value).every(check);
-/** Members that it does not name may be anything. */
-const shape = (checks: Record<string, Check>): Check => (value) =>
-  isObject(value) && Object.entries(checks).every(([key, check]) => check(value[key]));
 
 const text = optional(isText), number = optional(isNumber);
 const files = optional(mapOf((value) => isText(value) || shape({ error: isText })(value)));
@@ -91,6 +81,7 @@ const MEMBERS: Readonly<Record<keyof Note, Check>> = {
     changed: files,
     removed: optional(listOf(isText)),
   }),
+  network: isNetworkNote,
   event: shape({
     kind: (kind) => kind === "overflow" || kind === "inferred",
     attributes: shape({

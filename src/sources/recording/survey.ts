@@ -1,7 +1,8 @@
 // Reads all that any command could ask, so that the recording behind the source saves it.
-import { hasCode } from "../../base/errors.ts";
 import { RESOURCE_KINDS } from "../resources.ts";
 import type { Device, Source } from "../source.ts";
+import { attempt } from "./attempt.ts";
+import { NetworkSurvey } from "./network-survey.ts";
 import type { Note } from "./notes.ts";
 
 /** A port has up to 1,024 files of GIDs. */
@@ -23,15 +24,6 @@ interface SurveyedDevice {
   name: string;
   netlink?: Device;
   inSysfs: boolean;
-}
-
-/** The failure is in the recording, for a replay to report. Here it must not stop the other readings. */
-async function attempt<Value>(reading: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (!hasCode(error, "kernel", "not_found", "timeout", "unavailable", "io")) throw error;
-  }
 }
 
 async function listDevices(source: Source): Promise<SurveyedDevice[]> {
@@ -59,17 +51,22 @@ async function readPorts(source: Source, device: Device): Promise<number[]> {
   return answered;
 }
 
-async function readCounters(source: Source, { name, netlink, inSysfs }: SurveyedDevice): Promise<void> {
+async function readCounters(
+  source: Source,
+  network: NetworkSurvey,
+  { name, netlink, inSysfs }: SurveyedDevice,
+): Promise<void> {
   // Asked side by side, so that a device that hangs in netlink has its state read without delay.
-  const [skipHwCountersOf] = await Promise.all([
+  const [skipHwCountersOf, info] = await Promise.all([
     netlink ? readPorts(source, netlink) : [],
     inSysfs ? attempt(source.sysfs(name, "info")) : undefined,
   ]);
   if (inSysfs) await attempt(source.sysfs(name, "counters", { skipHwCountersOf }));
+  if (info) await network.readCounters(name, info.value);
 }
 
 /** Adds the owners to `pids`. */
-async function readResources(source: Source, device: Device, pids: Set<number>): Promise<void> {
+async function readResources(source: Source, network: NetworkSurvey, device: Device, pids: Set<number>): Promise<void> {
   for (const port of device.ports) {
     await attempt(source.counterStatus(device, port));
     await attempt(source.counterMode(device, port));
@@ -77,23 +74,28 @@ async function readResources(source: Source, device: Device, pids: Set<number>):
   for (const kind of RESOURCE_KINDS) {
     const rows = await attempt(source.resources(kind, device, { driverDetails: kind === "qp" }));
     for (const { res_pid } of rows?.value ?? []) if (res_pid !== undefined) pids.add(res_pid);
+    if (kind === "cm_id") network.setConnections(device.name, rows?.value ?? []);
   }
 }
 
 /** Returns the owners whose environment chooses a GID index. */
-async function readDetails(source: Source, devices: readonly SurveyedDevice[]): Promise<number[]> {
+async function readDetails(
+  source: Source,
+  network: NetworkSurvey,
+  devices: readonly SurveyedDevice[],
+): Promise<number[]> {
   const pids = new Set<number>();
   await attempt(source.system());
-  await Promise.all(devices.map(({ netlink }) => netlink && readResources(source, netlink, pids)));
+  await Promise.all(devices.map(({ netlink }) => netlink && readResources(source, network, netlink, pids)));
   const threads = await source.processes(pids, true);
   const leaders = await source.processes([...threads].map(([pid, { tgid }]) => tgid ?? pid), true, true);
   return [...leaders].filter(([, { job }]) => Object.keys(job?.environment ?? {}).length > 0).map(([pid]) => pid);
 }
 
 /** The parts of sysfs that have many files and rarely change. */
-async function readTables(source: Source, devices: readonly SurveyedDevice[]): Promise<void> {
+async function readTables(source: Source, network: NetworkSurvey, devices: readonly SurveyedDevice[]): Promise<void> {
   for (const { name } of devices.filter(({ inSysfs }) => inSysfs)) {
-    await attempt(source.sysfs(name, "gids"));
+    network.setGids(name, (await attempt(source.sysfs(name, "gids")))?.value ?? {});
     await attempt(source.sysfs(name, "verbs"));
     await attempt(source.sysfs(name, "hardware"));
   }
@@ -101,6 +103,7 @@ async function readTables(source: Source, devices: readonly SurveyedDevice[]): P
 
 export class Survey {
   readonly #source: Source;
+  readonly #network: NetworkSurvey;
   readonly #options: SurveyOptions;
   #detailsDue = -Infinity;
   #gidsDue = -Infinity;
@@ -112,6 +115,7 @@ export class Survey {
 
   constructor(source: Source, options: SurveyOptions) {
     this.#source = source;
+    this.#network = new NetworkSurvey(source.network);
     this.#options = options;
   }
 
@@ -127,24 +131,26 @@ export class Survey {
     const { clock } = source.now();
     await source.takeEvents();
     const devices = this.#choose(await listDevices(source));
-    await Promise.all(devices.map((device) => readCounters(source, device)));
+    await Promise.all(devices.map((device) => readCounters(source, this.#network, device)));
     const newDevices = devices.filter((device) => !this.#known.has(identityOf(device)));
     this.#known = new Set(devices.map(identityOf));
 
     // The sample that is nearest to the due time does the work.
     const areDetailsDue = clock + seconds * 1000 / 2 >= this.#detailsDue;
     if (areDetailsDue) await this.#readAllDetails(devices, clock);
-    else if (newDevices.length > 0) await readDetails(source, newDevices);
+    else if (newDevices.length > 0) await readDetails(source, this.#network, newDevices);
 
     const areGidsDue = areDetailsDue && clock >= this.#gidsDue;
     if (areGidsDue) this.#gidsDue = clock + GID_INTERVAL_MS;
-    await readTables(source, areGidsDue ? devices : newDevices);
+    await readTables(source, this.#network, areGidsDue ? devices : newDevices);
+    await this.#network.readWhatIsDue(devices.map(({ name }) => name));
     this.#withOldTables = areGidsDue ? [] : devices;
   }
 
-  /** Reads the GIDs once more, so that even a short recording shows one that has moved. */
-  finish(): Promise<void> {
-    return readTables(this.#source, this.#withOldTables);
+  /** Reads the GIDs and netdevs once more, so that even a short recording shows one that has moved. */
+  async finish(): Promise<void> {
+    await readTables(this.#source, this.#network, this.#withOldTables);
+    await this.#network.readWhatIsDue();
   }
 
   #choose(devices: readonly SurveyedDevice[]): SurveyedDevice[] {
@@ -160,7 +166,7 @@ export class Survey {
   async #readAllDetails(devices: readonly SurveyedDevice[], sampleStart: number): Promise<void> {
     const { resourceInterval, resourceBudget = 1 } = this.#options;
     const began = this.#source.now().clock;
-    const gidUsers = await readDetails(this.#source, devices);
+    const gidUsers = await readDetails(this.#source, this.#network, devices);
     // A new job's GID index can only be judged against a table that is no older than the job.
     if (gidUsers.some((pid) => !this.#gidUsers.has(pid))) this.#gidsDue = -Infinity;
     this.#gidUsers = new Set(gidUsers);

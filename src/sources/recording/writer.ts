@@ -1,8 +1,10 @@
 // Writes what a live source reads, so that a replay gives the same answers.
 import { concat } from "../../capture/chunks.ts";
 import type { NoAnswerReason } from "../failures.ts";
+import type { NetworkOutcome, NetworkQuestion } from "../network-questions.ts";
 import type { Request } from "../questions.ts";
 import type { HostInfo, ProcessInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
+import { NetworkChanges } from "./network-notes.ts";
 import type { Note, ProcessNote, SysfsNote } from "./notes.ts";
 import {
   fileHeader,
@@ -56,6 +58,7 @@ export class RecordingWriter {
   #again: { seq: number; stamp: Stamp }[] = [];
   readonly #processes = new Map<number, { note: ProcessNote; askedAt: number }>();
   readonly #sysfs = new Map<string, Partial<Record<SysfsPart, SysfsFiles>>>();
+  #network = new NetworkChanges();
 
   /** With `skipsRepeats`, an exchange that equals the last of its kind takes a few bytes in a note. */
   constructor(sink: Sink, skipsRepeats: boolean = false) {
@@ -68,6 +71,7 @@ export class RecordingWriter {
     this.#repeats?.clear();
     this.#processes.clear();
     this.#sysfs.clear();
+    this.#network = new NetworkChanges();
     this.#hasInfiniband = false;
     this.#offset = Math.round(stamp.time - stamp.clock);
     this.#write([fileHeader(), this.#noteBlock(stamp, { host, clock_offset: this.#offset })]);
@@ -140,6 +144,11 @@ export class RecordingWriter {
     const parts = this.#sysfs.get(device) ?? {}, old = parts[part];
     this.#sysfs.set(device, { ...parts, [part]: files });
     this.note(stamp, { sysfs: { device, part, took, ...old ? difference(old, files) : { files } } });
+  }
+
+  network(stamp: Stamp, question: NetworkQuestion, outcome: NetworkOutcome): void {
+    const network = this.#network.noteFor(question, outcome);
+    if (network) this.note(stamp, { network });
   }
 
   /** `start` is on the clock. */

@@ -43,7 +43,8 @@ function subjectOf({ request }: Exchange, question: Question): string {
 
 /** Only a recorder writes these members, and it writes a `host` note first. */
 function isFromRecorder(note: Note): boolean {
-  return (note.again ?? note.sysfs ?? note.sysfs_devices ?? note.processes ?? note.sample) !== undefined;
+  return (note.again ?? note.sysfs ?? note.sysfs_devices ?? note.network ?? note.processes ?? note.sample) !==
+    undefined;
 }
 
 export class EntryBuilder {
@@ -193,7 +194,7 @@ export class EntryBuilder {
     if (note.unanswered) this.#addUnanswered(note.unanswered);
     if (note.lost) this.#addLoss(note.lost);
     if (note.event) this.#addEvent(note.event.kind, note.event.attributes);
-    const subject = note.sysfs && `sysfs ${note.sysfs.part} ${note.sysfs.device}`;
+    const subject = note.sysfs ? `sysfs ${note.sysfs.part} ${note.sysfs.device}` : note.network && "network";
     this.#emit({ type: "note", stamp, note, subject, hasCounters: note.sysfs?.part === "counters" });
   }
 

@@ -4,6 +4,7 @@ import type { HostInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.
 import type { DeviceState } from "./device-state.ts";
 import type { KernelState } from "./kernel-state.ts";
 import type { Loss } from "./losses.ts";
+import { NetworkState } from "./network-state.ts";
 import { SysfsLog } from "./sysfs-log.ts";
 
 /** A folder under class/infiniband. */
@@ -17,6 +18,7 @@ export class HostState {
   /** Only a recording has it. */
   host: HostInfo | undefined;
   readonly processes = new Map<number, ProcessNote>();
+  network: NetworkState = new NetworkState();
   /** The devices that the recorder was told not to read. */
   leftOut: NonNullable<Note["left_out"]> = [];
   readonly #kernel: KernelState;
@@ -28,10 +30,11 @@ export class HostState {
     this.#kernel = kernel;
   }
 
-  addNote({ host, processes, sysfs_devices, sysfs, left_out }: Note, stamp: Stamp): void {
+  addNote({ host, processes, sysfs_devices, sysfs, network, left_out }: Note, stamp: Stamp): void {
     if (host) {
       this.host = { hostname: host.hostname, kernel: host.kernel };
       this.processes.clear();
+      this.network = new NetworkState();
       this.leftOut = [];
     }
     if (left_out) this.leftOut = left_out;
@@ -42,9 +45,12 @@ export class HostState {
     }
     if (sysfs_devices) this.#setListing(sysfs_devices);
     if (sysfs) this.#addSysfs(sysfs, stamp);
+    if (network) this.network.add(network, stamp);
   }
 
   addLoss(loss: Loss): void {
+    // The lost note may have changed any answer about the network.
+    if (loss.kind === "note" && typeof loss.sysfs !== "object") this.network = new NetworkState();
     if (loss.kind !== "note" || !loss.sysfs) return;
     if (loss.sysfs === "unknown") {
       for (const { parts } of this.#folders.values()) parts.forEach((log) => log.invalidate());

@@ -1,4 +1,5 @@
 // What an extract is made of. Unlike a capture's entries, each item stands alone, so it can be dropped or rewritten.
+import type { NetworkOutcome, NetworkQuestion } from "../network-questions.ts";
 import type { Note } from "../recording/notes.ts";
 import type { Entry } from "./entries.ts";
 import type { Exchange } from "./pairing.ts";
@@ -6,7 +7,7 @@ import type { Playhead } from "./playhead.ts";
 import type { DeviceEvent, HostInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
 
 /** The members of a note that a replay turns into other items, or that the writer of an extract makes anew. */
-const NOT_FACTS = ["host", "clock_offset", "again", "sysfs", "event", "unanswered", "sample"] as const;
+const NOT_FACTS = ["host", "clock_offset", "again", "sysfs", "network", "event", "unanswered", "sample"] as const;
 
 /** The members of a note that refer to no earlier packet. */
 export type Facts = Omit<Note, (typeof NOT_FACTS)[number]>;
@@ -18,6 +19,7 @@ export type Item =
     | { type: "exchange"; exchange: Exchange }
     | { type: "event"; event: DeviceEvent }
     | { type: "sysfs"; device: string; part: SysfsPart; reading: Reading<SysfsFiles> }
+    | { type: "network"; question: NetworkQuestion; outcome: NetworkOutcome }
     | { type: "facts"; facts: Facts }
   );
 
@@ -41,6 +43,8 @@ function itemsOfNote(head: Playhead, note: Note, stamp: Stamp): Item[] {
     const reading = head.host.sysfs(device, part);
     if (reading) items.push({ type: "sysfs", stamp, device, part, reading });
   }
+  const answer = note.network && head.host.network.answer(note.network);
+  if (answer) items.push({ type: "network", ...answer });
   return items;
 }
 

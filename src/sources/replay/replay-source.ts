@@ -4,7 +4,8 @@ import { memoize } from "../../base/memoize.ts";
 import { formatToSecond } from "../../base/time.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { deviceGone, kernelError, noEvents, requireListedPorts, subjectOf } from "../failures.ts";
-import { type NetworkSource, unknownNetwork } from "../network.ts";
+import type { NetworkSource } from "../network.ts";
+import { networkError, type NetworkQuestion, networkSourceOf, networkSubject } from "../network-questions.ts";
 import type { PortTopic } from "../questions.ts";
 import { RESOURCE_SPECS } from "../resources.ts";
 import type {
@@ -43,7 +44,7 @@ const SYSFS_SUBJECTS: Readonly<Record<string, string>> = { counters: "the counte
 /** A capture as a `Source`. It answers from the state that the capture has shown, and reads nothing else. */
 export class Replay implements Source {
   readonly ends = true;
-  readonly network: NetworkSource = unknownNetwork("not_recorded", "The capture does not show the network.");
+  readonly network: NetworkSource = networkSourceOf((question) => this.#askNetwork(question));
   readonly #head: Playhead;
   readonly #plan: PartPlan;
   readonly #hostname: string | undefined;
@@ -226,6 +227,13 @@ export class Replay implements Source {
     }
     if (!kernel.named(deviceName) && host.sysfsDevices()?.includes(deviceName) === false) throw deviceGone(deviceName);
     throw this.#notRecorded(`the ${part} of ${deviceName} in sysfs`, part === "counters" ? "counters" : "info");
+  }
+
+  async #askNetwork(question: NetworkQuestion): Promise<Reading<unknown>> {
+    const answer = this.#head.host.network.answer(question);
+    if (!answer) throw this.#notRecorded(networkSubject(question), "check");
+    if ("error" in answer.outcome) throw networkError(question, answer.outcome.error);
+    return { ...answer.stamp, value: answer.outcome.value };
   }
 
   async perfSamples(): Promise<Reading<PerfSample>[]> {

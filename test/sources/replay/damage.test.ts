@@ -19,17 +19,21 @@ function expected(error) {
   if (!(error instanceof RdmamonError)) throw error;
 }
 
+function tolerant(source) {
+  const call = (method) => (...args) => {
+    const answer = source[method](...args);
+    return answer instanceof Promise ? answer.catch(expected) : answer;
+  };
+  return new Proxy(source, { get: (_, name) => name === "network" ? tolerant(source.network) : call(name) });
+}
+
 /** Asks every question at every sample, and returns the number of samples. */
 async function askAll(bytes) {
   const replay = await openCapture(bytes, { position: "start" });
-  const tolerant = new Proxy(replay, {
-    get: (_, method) => (...args) => {
-      const answer = replay[method](...args);
-      return answer instanceof Promise ? answer.catch(expected) : answer;
-    },
-  });
   let samples = 0;
-  do await new Survey(tolerant, { resourceInterval: 0 }).sample(0); while (++samples < 1000 && await replay.advance(0));
+  do await new Survey(tolerant(replay), { resourceInterval: 0 }).sample(0); while (
+    ++samples < 1000 && await replay.advance(0)
+  );
   return samples;
 }
 
