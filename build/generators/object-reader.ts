@@ -26,12 +26,12 @@ export function objectReader(descriptors: readonly Descriptor[], { enums }: Fami
 
 ${Object.entries(enums).map(enumTable).join("")}
 // Makes plain objects, but unlike a literal it leaves room inside them for the members that follow.
-const Row = function () {} as unknown as { new (): Record<string, unknown>; prototype: object };
-Row.prototype = Object.prototype;
+const PlainObject = function () {} as unknown as { new (): Record<string, unknown>; prototype: object };
+PlainObject.prototype = Object.prototype;
 
 /** Each attribute has its own store, so that the engine sees few shapes at each. */
 export function readMembers(cursor: Cursor): Record<string, unknown> {
-  const row = new Row();
+  const row = new PlainObject();
   const words = cursor.words;
   for (let at = cursor.at;;) {
     switch (words[at]) {

@@ -10,17 +10,17 @@ export interface BatchLine {
   words(): string[];
 }
 
-const LONGEST_LINE = 1 << 16;
+const MAX_LINE_LENGTH = 1 << 16;
 
 function requireText(line: string, number: number): void {
-  if (line.length <= LONGEST_LINE && !line.includes("\0")) return;
+  if (line.length <= MAX_LINE_LENGTH && !line.includes("\0")) return;
   throw new RdmamonError(
     "invalid",
     `Line ${number} of the batch file is not text, or is far too long. Check the file.`,
   );
 }
 
-/** Each line as soon as it is whole, so that another program can feed commands one by one. */
+/** Yields each line as soon as it is complete, so that another program can feed commands one by one. */
 async function* linesOf(chunks: Chunks, decoder: TextDecoder): AsyncGenerator<string> {
   let unfinished = "", afterReturn = false;
   for await (const chunk of chunks) {
@@ -29,8 +29,8 @@ async function* linesOf(chunks: Chunks, decoder: TextDecoder): AsyncGenerator<st
     if (text) afterReturn = text.endsWith("\r");
     unfinished = lines.pop()!;
     yield* lines;
-    // A line that never ends is handed on to be refused.
-    if (unfinished.length > LONGEST_LINE) break;
+    // Stop at an overlong line, which the caller then refuses.
+    if (unfinished.length > MAX_LINE_LENGTH) break;
   }
   unfinished += decoder.decode();
   if (unfinished) yield unfinished;

@@ -5,7 +5,7 @@ export interface Field {
   key: string;
   /** A field without a value is left out. */
   value: Value | undefined;
-  /** The whole of its text, where that is not `KEY VALUE `. A list is several lines. */
+  /** Its text output, where that is not `KEY VALUE `. A list is printed as several lines. */
   text?: string | readonly string[];
   /** In text it begins an indented line. */
   startsLine?: boolean;

@@ -4,8 +4,8 @@ import { parseIpv6 } from "../../base/text/address.ts";
 import { type LinkName, readLink } from "./targets.ts";
 import type { Words } from "./words.ts";
 
-type Whole = number | bigint;
-export type Range = readonly [first: Whole, last: Whole];
+type Integer = number | bigint;
+export type Range = readonly [first: Integer, last: Integer];
 
 /** What a filter compares. A row that lacks it does not match. */
 export type FilterSpec =
@@ -14,14 +14,14 @@ export type FilterSpec =
   /** `rdma` takes it, though the kernel reports nothing to compare it with. */
   | "ignored"
   | { word: (row: NldevAttributes) => string | undefined }
-  | { number: (row: NldevAttributes) => Whole | undefined; isId?: true }
+  | { number: (row: NldevAttributes) => Integer | undefined; isId?: true }
   /** The part of the row that lies within the ranges, if any does. */
   | { narrow: (row: NldevAttributes, ranges: readonly Range[]) => NldevAttributes | undefined };
 
 /** By name, in the order that decides what an abbreviation means. */
 export type FilterSpecs = Readonly<Record<string, FilterSpec>>;
 
-type Step = (row: NldevAttributes) => NldevAttributes | undefined;
+type RowFilter = (row: NldevAttributes) => NldevAttributes | undefined;
 
 export interface Selection {
   link?: LinkName;
@@ -32,11 +32,11 @@ export interface Selection {
   apply(rows: readonly NldevAttributes[]): readonly NldevAttributes[];
 }
 
-export function isWithin(value: Whole | undefined, ranges: readonly Range[]): boolean {
+export function isWithin(value: Integer | undefined, ranges: readonly Range[]): boolean {
   return value !== undefined && ranges.some(([first, last]) => value >= first && value <= last);
 }
 
-function toWhole(digits: string): Whole {
+function toInteger(digits: string): Integer {
   return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
 }
 
@@ -49,34 +49,36 @@ function listOf(words: Words, name: string): string[] {
 function readRanges(words: Words, name: string): Range[] {
   return listOf(words, name).map((item) => {
     const [, first, last = first] = /^(\d+|0x[\da-f]+)(?:-(\d+|0x[\da-f]+))?$/i.exec(item) ?? [];
-    if (first !== undefined && toWhole(first) <= toWhole(last)) return [toWhole(first), toWhole(last)];
+    if (first !== undefined && toInteger(first) <= toInteger(last)) return [toInteger(first), toInteger(last)];
     throw words.error(`${name} takes numbers and rising ranges, such as 1,18-20, and "${item}" is neither.`);
   });
 }
 
-/** Letter case does not count, and nor does how an IPv6 address is shortened. */
-function comparable(word: string): string {
+/** Values are compared without regard to letter case, or to how an IPv6 address is abbreviated. */
+function normalize(word: string): string {
   return (word.includes(":") && parseIpv6(word)?.join()) || word.toLowerCase();
 }
 
-function wordStep(wanted: readonly string[], wordOf: (row: NldevAttributes) => string | undefined): Step {
-  const words = new Set(wanted.map(comparable));
-  return (row) => words.has(comparable(wordOf(row) ?? "")) ? row : undefined;
+function wordFilter(wanted: readonly string[], wordOf: (row: NldevAttributes) => string | undefined): RowFilter {
+  const words = new Set(wanted.map(normalize));
+  return (row) => words.has(normalize(wordOf(row) ?? "")) ? row : undefined;
 }
 
 /** Reads all the words that are left. Of two filters with the same name the first counts, as in `rdma`. */
 export function readFilters(words: Words, specs: FilterSpecs): Selection {
-  const steps = new Map<string, Step>();
+  const filters = new Map<string, RowFilter>();
   let link: LinkName | undefined, id: number | undefined;
   while (words.left) {
     const name = words.keyword(...Object.keys(specs)), spec = specs[name];
-    const isFirst = !steps.has(name);
-    const add = (step: Step): unknown => isFirst && steps.set(name, step);
+    const isFirst = !filters.has(name);
+    const add = (filter: RowFilter): void => {
+      if (isFirst) filters.set(name, filter);
+    };
     if (spec === "link" || spec === "dev") {
       const named = spec === "link" ? readLink(words) : { device: words.value("a device name") };
       link ??= named;
     } else if (spec === "ignored") listOf(words, name);
-    else if ("word" in spec) add(wordStep(listOf(words, name), spec.word));
+    else if ("word" in spec) add(wordFilter(listOf(words, name), spec.word));
     else {
       const ranges = readRanges(words, name), [first, last] = ranges[0];
       add((row) => "narrow" in spec ? spec.narrow(row, ranges) : isWithin(spec.number(row), ranges) ? row : undefined);
@@ -86,7 +88,7 @@ export function readFilters(words: Words, specs: FilterSpecs): Selection {
   return {
     link,
     id,
-    hasOtherFilters: steps.size > (id === undefined ? 0 : 1),
-    apply: (rows) => [...steps.values()].reduce((kept, step) => kept.flatMap((row) => step(row) ?? []), rows),
+    hasOtherFilters: filters.size > (id === undefined ? 0 : 1),
+    apply: (rows) => [...filters.values()].reduce((kept, filter) => kept.flatMap((row) => filter(row) ?? []), rows),
   };
 }

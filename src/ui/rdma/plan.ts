@@ -10,7 +10,7 @@ export interface Session {
   /** How often `-d` was given. */
   details: number;
   raw: boolean;
-  /** Lends the descriptor of a network namespace, given by name, path or pid. */
+  /** Opens a network namespace, given by name, path or pid, and keeps its descriptor open while `use` runs. */
   withNamespace(name: string, use: (descriptor: number) => Promise<unknown>): Promise<void>;
   /** The index of each device name seen so far: as in `rdma`, a batch can go on using a name that it has changed. */
   namesSeen: Map<string, number>;

@@ -33,12 +33,12 @@ export function rowToText(row: Row, oneline: boolean = false): string {
 
 /** Keys and names recur in every row, and looking one up is cheaper than quoting it. */
 const quoted = new Map<string, string>();
-const MOST_QUOTED = 4096;
+const MAX_CACHED_QUOTES = 4096;
 
 function quote(text: string): string {
   let json = quoted.get(text);
   if (json === undefined) {
-    if (quoted.size === MOST_QUOTED) quoted.clear();
+    if (quoted.size === MAX_CACHED_QUOTES) quoted.clear();
     quoted.set(text, json = toJson(text));
   }
   return json;

@@ -12,8 +12,8 @@ export interface LinkName {
   port?: number | null;
 }
 
-const MOST_NAMES_LISTED = 8;
-const MOST_FAILURES_LISTED = 4;
+const MAX_LISTED_NAMES = 8;
+const MAX_LISTED_FAILURES = 4;
 
 export function readLink(words: Words): LinkName {
   const text = words.value("a link such as mlx5_0/1");
@@ -35,15 +35,15 @@ export function readOptionalLink(words: Words): LinkName | undefined {
   return words.optionalKeyword("link") && words.left ? readLink(words) : undefined;
 }
 
-/** In a capture, a device also answers to the names that it had earlier or gets later. */
+/** In a capture, a renamed device is also found by its earlier and later names. */
 async function findByOtherName({ source }: Session, name: string, devices: Device[]): Promise<Device | undefined> {
-  const bearers = (await source.deviceNames?.([name]) ?? []).filter(({ names }) => names.includes(name));
+  const namedDevices = (await source.deviceNames?.([name]) ?? []).filter(({ names }) => names.includes(name));
   return devices.find((device) =>
-    bearers.some(({ index, names }) => index === device.index && names.includes(device.name))
+    namedDevices.some(({ index, names }) => index === device.index && names.includes(device.name))
   );
 }
 
-/** `otherWords` are what else could have stood in the name's place. */
+/** `otherWords` are the keywords that are valid in the name's place. A misspelled name may be one of them. */
 export async function findDevice(session: Session, name: string, otherWords: readonly string[] = []): Promise<Device> {
   const devices = await session.source.devices();
   for (const device of devices) session.namesSeen.set(device.name, device.index);
@@ -51,7 +51,7 @@ export async function findDevice(session: Session, name: string, otherWords: rea
     await findByOtherName(session, name, devices);
   if (found) return found;
   const names = devices.map((device) => device.name);
-  const listed = names.slice(0, MOST_NAMES_LISTED).join(", ") + (names.length > MOST_NAMES_LISTED ? "…" : "");
+  const listed = names.slice(0, MAX_LISTED_NAMES).join(", ") + (names.length > MAX_LISTED_NAMES ? "…" : "");
   const hint = didYouMean(name, [...otherWords, ...names]) ||
     (names.length ? ` The devices are: ${listed}.` : " There are none at all.");
   throw new RdmamonError("not_found", `There is no RDMA device "${name}".${hint}`);
@@ -80,7 +80,7 @@ async function tryEach<Item>(
   }
   if (failures.length === 0) return;
   const lines = [...new Set(failures.map(({ message }) => message))];
-  const unlisted = lines.splice(MOST_FAILURES_LISTED).length;
+  const unlisted = lines.splice(MAX_LISTED_FAILURES).length;
   if (unlisted) lines.push(`There were ${plural(unlisted, "more failure")}.`);
   throw new RdmamonError(failures[0].code, lines.join("\n"), { errno: failures[0].errno });
 }
@@ -110,7 +110,7 @@ export async function eachPort(
     try {
       await visit(device, port);
     } catch (error) {
-      // `rdma` passes over port 0 of a switch, so a capture of it has nothing to say there.
+      // `rdma` skips port 0 of a switch, so a capture of `rdma` has no reply for that port.
       if (port !== 0 || link?.port === 0 || !hasCode(error, "not_recorded")) throw error;
     }
   });

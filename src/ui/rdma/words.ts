@@ -4,14 +4,14 @@ import { didYouMean } from "../../base/text/suggest.ts";
 /** Thrown where `help` stands in place of a keyword. */
 export class HelpWanted extends Error {}
 
-/** The keyword that `word` is, or else the first that it begins, in either case. */
+/** The keyword that equals `word`, or else the first that it abbreviates. Letter case is ignored. */
 function matchKeyword<Keyword extends string>(word: string, keywords: readonly Keyword[]): Keyword | undefined {
   const typed = word.toLowerCase();
   if (typed === "") return undefined;
   return keywords.find((keyword) => keyword === typed) ?? keywords.find((keyword) => keyword.startsWith(typed));
 }
 
-function either(choices: readonly string[]): string {
+function listAlternatives(choices: readonly string[]): string {
   return choices.length > 1 ? `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}` : choices[0];
 }
 
@@ -49,9 +49,11 @@ export class Words {
   keyword<Keyword extends string>(...keywords: Keyword[]): Keyword {
     const keyword = this.accept(...keywords), word = this.#words[this.#at];
     if (keyword) return keyword;
-    if (word === undefined) throw this.error(`${this.#soFar} must go on with ${either(keywords)}.`);
+    if (word === undefined) throw this.error(`${this.#soFar} must go on with ${listAlternatives(keywords)}.`);
     if (matchKeyword(word, ["help"])) throw new HelpWanted();
-    throw this.error(`${this.#soFar} goes on with ${either(keywords)}, not "${word}".${didYouMean(word, keywords)}`);
+    throw this.error(
+      `${this.#soFar} goes on with ${listAlternatives(keywords)}, not "${word}".${didYouMean(word, keywords)}`,
+    );
   }
 
   /** Like `keyword`, but the command may end here. */
@@ -59,7 +61,7 @@ export class Words {
     return this.left ? this.keyword(...keywords) : undefined;
   }
 
-  /** `what` is such as "a device name". */
+  /** Takes the next word as a value. `what` describes it in the error, as in "a device name". */
   value(what: string): string {
     if (!this.#words[this.#at]) throw this.error(`${this.#soFar} must go on with ${what}.`);
     return this.#words[this.#at++];
@@ -70,10 +72,12 @@ export class Words {
   }
 
   /** A decimal number of 32 bits. */
-  number(what: string, least: number = 0): number {
+  number(what: string, minimum: number = 0): number {
     const soFar = this.#soFar, word = this.value(what), number = /^\d+$/.test(word) ? Number(word) : NaN;
-    if (number >= least && number < 2 ** 32) return number;
-    throw this.error(`${soFar} goes on with ${what}, one whole number from ${least} to ${2 ** 32 - 1}, not "${word}".`);
+    if (number >= minimum && number < 2 ** 32) return number;
+    throw this.error(
+      `${soFar} goes on with ${what}, one whole number from ${minimum} to ${2 ** 32 - 1}, not "${word}".`,
+    );
   }
 
   /** 1 for `on`, 0 for `off`. */

@@ -12,7 +12,7 @@ export interface Column {
 
 export type Tone = "good" | "warning" | "critical" | "quiet";
 
-export interface Row {
+export interface TableRow {
   /** Names the row to its worker, wherever a filter or a sort has put it. */
   id: number;
   cells: string[];

@@ -161,10 +161,10 @@ export function rawRow(kind: ShownKind, device: DeviceName, resource: NldevAttri
 
 export function summaryRow(device: DeviceName, entries: readonly NldevAttributes[]): Row {
   return numberedDevice(device).concat(entries.flatMap((entry) => {
-    const { res_summary_entry_name: name = "", res_summary_entry_curr: count, res_summary_entry_max: most } = entry;
+    const { res_summary_entry_name: name = "", res_summary_entry_curr: count, res_summary_entry_max: limit } = entry;
     return [
-      field(name, count, most === undefined ? undefined : `${name} ${count}/${most} `),
-      field(`${name}-max`, most, ""),
+      field(name, count, limit === undefined ? undefined : `${name} ${count}/${limit} `),
+      field(`${name}-max`, limit, ""),
     ];
   }));
 }

@@ -16,12 +16,12 @@ import {
   counterTable,
   saturationMarks,
 } from "../counters/report.ts";
-import type { Kind } from "../resources/kinds.ts";
-import { type DumpSummary, Moment, type ResourceDetail } from "../resources/moment.ts";
+import type { ResourceTableName } from "../resources/kinds.ts";
+import { type DumpSummary, type ResourceDetail, ResourceSnapshot } from "../resources/snapshot.ts";
 import { readDumps } from "../resources/reader.ts";
 import type { SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
-import type { Arrangement, ExportFormat, Row, TableState } from "../table.ts";
+import type { Arrangement, ExportFormat, TableRow, TableState } from "../table.ts";
 import type { Range } from "../widgets/time-chart.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { readBlob, throttled } from "../worker/turns.ts";
@@ -36,7 +36,7 @@ export class HistoryService {
   #job = new AbortController();
   #ports: ReadonlyMap<number, PortLog> = new Map();
   #counters: TableModel<CounterItem> | undefined;
-  #moment: Moment | undefined;
+  #moment: ResourceSnapshot | undefined;
 
   constructor(notify: (progress: number) => void) {
     this.#notify = throttled(notify);
@@ -67,7 +67,7 @@ export class HistoryService {
     return this.#counters.arrange(how);
   }
 
-  counterRows(start: number, count: number): Row[] {
+  counterRows(start: number, count: number): TableRow[] {
     return this.#counters?.rows(start, count) ?? [];
   }
 
@@ -82,32 +82,35 @@ export class HistoryService {
   }
 
   /** Undefined if it was cancelled, or another moment was asked for meanwhile. */
-  async goTo(at: string | undefined, singleGets: SingleGet[]): Promise<Record<Kind, DumpSummary> | undefined> {
+  async goTo(
+    at: string | undefined,
+    singleGets: SingleGet[],
+  ): Promise<Record<ResourceTableName, DumpSummary> | undefined> {
     const moment = await this.#run(1, async (nextPass) => {
       const source = await openCapture(nextPass(), { at });
-      return new Moment(source, await readDumps(source, singleGets), this.#closedGroups);
+      return new ResourceSnapshot(source, await readDumps(source, singleGets), this.#closedGroups);
     });
     this.#moment = moment ?? this.#moment;
     return moment?.summary();
   }
 
-  arrangeResources(kind: Kind, how: Arrangement): TableState {
+  arrangeResources(kind: ResourceTableName, how: Arrangement): TableState {
     return this.#moment!.table(kind).arrange(how);
   }
 
-  toggleResources(kind: Kind, group?: number): TableState {
+  toggleResources(kind: ResourceTableName, group?: number): TableState {
     return this.#moment!.table(kind).toggle(group);
   }
 
-  resourceRows(kind: Kind, start: number, count: number): Row[] {
+  resourceRows(kind: ResourceTableName, start: number, count: number): TableRow[] {
     return this.#moment!.table(kind).rows(start, count);
   }
 
-  resourceDetail(kind: Kind, row: number): Promise<ResourceDetail | undefined> {
+  resourceDetail(kind: ResourceTableName, row: number): Promise<ResourceDetail | undefined> {
     return this.#moment!.detail(kind, row);
   }
 
-  exportResources(kind: Kind, format: ExportFormat): Promise<Blob> {
+  exportResources(kind: ResourceTableName, format: ExportFormat): Promise<Blob> {
     return this.#moment?.table(kind).export(format) ??
       Promise.reject(new RdmamonError("invalid", "There is no table to export yet."));
   }

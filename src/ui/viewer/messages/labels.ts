@@ -26,7 +26,7 @@ const MAX_COLUMN_WIDTH = 44;
 /** Set in the status of a directed-route MAD on its way back. */
 const DIRECTION_BIT = 0x8000;
 
-/** The kernel copies a DCB request's flags into its reply, which alone has settings and the asker's port. */
+/** The kernel copies a DCB request's flags into its reply, so the reply is recognized by its settings and port ID. */
 function isDcbReply({ command, port_id, attributes = {} }: NetworkMessage): boolean {
   if (port_id === 0) return false;
   if (command === "SETDCB") return attributes.ifname === undefined;

@@ -12,10 +12,10 @@ import type { StoredMessage } from "./store.ts";
 const NETLINK_HEADER_SIZE = 16, MAD_SIZE = 256;
 const MAX_CONTENTS_LENGTH = 1000;
 
-/** The start of a line says what the other columns do. */
+/** The start of a rendered line repeats the other columns, so it is cut off. */
 const NETLINK_START = /^.*? flags=0x\w+ ?(dev_index=\d+ dev_name=\S+ (?=\w+=))?/;
 const MAD_START = /^\S+ \S+ mad (?:\S+ ){3}((?:\S+ )*?)(tid=\w+) ?(.*)/;
-/** Without its packet, the core cannot tell a message that was cut from one that lies. The stored fault can. */
+/** Without its packet, the core cannot tell a truncated message from a wrong length. The stored fault can. */
 const RENDERED_FAULT = / error=\{code=.*/;
 
 function render({ bytes, label }: StoredMessage, format: number): string {

@@ -8,7 +8,7 @@ import { plural } from "../../../base/text/plural.ts";
 import { Query } from "../query.ts";
 import { asSingleGet, type SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
-import type { Column, ExportFormat, Row, TreeField } from "../table.ts";
+import type { Column, ExportFormat, TableRow, TreeField } from "../table.ts";
 import { Numbers } from "../worker/numbers.ts";
 import { isTurnOver, nextTurn, readBlob, throttled } from "../worker/turns.ts";
 import { exportCsv, exportJson } from "./export.ts";
@@ -16,7 +16,7 @@ import { cellsOf, toneOf, treeOf } from "./render.ts";
 import { matches, matchingLine } from "./search.ts";
 import { MessageStore, type StoredMessage } from "./store.ts";
 
-const MOST_SINGLE_GETS = 1000;
+const MAX_SINGLE_GETS = 1000;
 
 export interface ListState {
   /** The share of the file that has been read. */
@@ -94,7 +94,7 @@ export class MessageService {
     this.#notify();
   }
 
-  rows(start: number, count: number): Row[] {
+  rows(start: number, count: number): TableRow[] {
     return Array.from({ length: Math.max(0, Math.min(count, this.#state().shown - start)) }, (_, i) => {
       const id = this.#filter?.passed.get(start + i) ?? start + i, message = this.#store.get(id);
       return { id, cells: cellsOf(message), tone: toneOf(message), family: message.request };
@@ -123,7 +123,7 @@ export class MessageService {
     const fields = treeOf(message);
     return {
       ...message,
-      // A view would take its whole page along.
+      // Posting a subarray to the page would copy the store's whole 4 MiB page.
       bytes: message.bytes.slice(),
       fields,
       match: this.#filter && matchingLine(message, fields, this.#filter.query),
@@ -163,7 +163,7 @@ export class MessageService {
 
   #add(message: Message): void {
     if (!this.#store.isFull) this.#store.add(message);
-    const get = this.#singleGets.size < MOST_SINGLE_GETS && asSingleGet(message);
+    const get = this.#singleGets.size < MAX_SINGLE_GETS && asSingleGet(message);
     if (get) this.#singleGets.set(Object.values(get).join(), get);
   }
 

@@ -5,12 +5,12 @@ import { Exchanges } from "./exchanges.ts";
 import { type Label, Labels } from "./labels.ts";
 
 const PAGE_SIZE = 4 * 1024 * 1024;
-/** A tab that takes much more is killed, and a small compressed file can hold any amount. */
-const MOST_BYTES = 1024 * 1024 * 1024;
-/** The columns below, with their room to grow. */
+/** Browsers kill a tab that takes much more memory, and a small compressed file can expand to any size. */
+const MAX_STORE_BYTES = 1024 * 1024 * 1024;
+/** The size of one message's entries in the columns below, with their spare capacity. */
 const BYTES_PER_MESSAGE = 80;
-/** Milliseconds: less than the times resolve, and more than their rounding. */
-const SAME_MOMENT = 0.0005;
+/** Less than the resolution of the times, and more than their floating-point error. */
+const TIME_TOLERANCE_MS = 0.0005;
 
 export interface StoredMessage {
   frame: number;
@@ -33,7 +33,7 @@ export class MessageStore {
   readonly #times = new Numbers();
   readonly #labelIds = new Numbers();
   /** The page's number times `PAGE_SIZE`, plus the offset in it. */
-  readonly #places = new Numbers();
+  readonly #addresses = new Numbers();
   readonly #lengths = new Numbers();
   readonly #requests = new Numbers();
   readonly #replies = new Numbers();
@@ -47,7 +47,7 @@ export class MessageStore {
   }
 
   get isFull(): boolean {
-    return this.#size > MOST_BYTES;
+    return this.#size > MAX_STORE_BYTES;
   }
 
   add(message: Message): void {
@@ -58,7 +58,7 @@ export class MessageStore {
     this.#frames.push(message.frame);
     this.#times.push(message.time === null ? NaN : timeOf(message.time));
     this.#labelIds.push(this.labels.idOf(message, request === index ? undefined : this.#labelOf(request)));
-    this.#places.push(this.#keep(bytes));
+    this.#addresses.push(this.#keep(bytes));
     this.#lengths.push(bytes.length);
     this.#requests.push(request);
     this.#replies.push(-1);
@@ -67,12 +67,12 @@ export class MessageStore {
   }
 
   get(index: number): StoredMessage {
-    const place = this.#places.get(index), offset = place % PAGE_SIZE;
+    const address = this.#addresses.get(index), offset = address % PAGE_SIZE;
     return {
       frame: this.#frames.get(index),
       time: this.#times.get(index),
       label: this.#labelOf(index),
-      bytes: this.#pages[Math.floor(place / PAGE_SIZE)].subarray(offset, offset + this.#lengths.get(index)),
+      bytes: this.#pages[Math.floor(address / PAGE_SIZE)].subarray(offset, offset + this.#lengths.get(index)),
       fault: this.#faults.get(index),
       request: this.#requests.get(index),
       reply: this.#replies.get(index),
@@ -84,7 +84,7 @@ export class MessageStore {
     let best = this.count - 1, bestTime = Infinity;
     for (let index = 0; index < this.count; index++) {
       const other = this.#times.get(index);
-      if (other >= time - SAME_MOMENT && other < bestTime) [best, bestTime] = [index, other];
+      if (other >= time - TIME_TOLERANCE_MS && other < bestTime) [best, bestTime] = [index, other];
     }
     return best;
   }

@@ -2,8 +2,8 @@ import { formatOffset } from "../format.ts";
 import type { Contents, ListState, MessageService } from "../messages/service.ts";
 import type { History } from "../model/history.ts";
 import type { HistoryService } from "../history/service.ts";
-import type { Kind } from "../resources/kinds.ts";
-import type { DumpSummary } from "../resources/moment.ts";
+import type { ResourceTableName } from "../resources/kinds.ts";
+import type { DumpSummary } from "../resources/snapshot.ts";
 import { connect, explain, type Remote } from "../rpc.ts";
 import { startWorker } from "./start-worker.ts";
 
@@ -77,7 +77,7 @@ export class Capture {
   }
 
   /** Undefined if it was cancelled, or another moment was asked for meanwhile. */
-  async resourcesAt(time: number): Promise<Record<Kind, DumpSummary> | undefined> {
+  async resourcesAt(time: number): Promise<Record<ResourceTableName, DumpSummary> | undefined> {
     const [start, end] = this.history!.range, request = ++this.#momentRequests;
     // Most replays are over before a progress bar could be read.
     const timer = setTimeout(() => this.#setWork({ what: "Replaying", progress: 0 }), 150);

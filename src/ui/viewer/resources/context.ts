@@ -9,7 +9,7 @@ import type { Field } from "../../../protocol/core/layout.ts";
 import { CONTEXT_KINDS, type ContextKind } from "../../../protocol/schema/contexts/types.ts";
 import type { Source } from "../../../sources/source.ts";
 import { formatField, meaningLines, MLX5_CAVEAT } from "../../contexts/phrases.ts";
-import { KINDS } from "./kinds.ts";
+import { RESOURCE_TABLES } from "./kinds.ts";
 import type { Resource } from "./reader.ts";
 
 export interface ContextDetail {
@@ -22,7 +22,7 @@ export interface ContextDetail {
 
 /** For a row of one of the raw tables. */
 function decodeRow({ kind, attributes: { res_raw = new Uint8Array(0) }, driver }: Resource): RawContext {
-  return readContext(KINDS[kind].source as ContextKind, res_raw, apparentDriver(res_raw) ?? driver);
+  return readContext(RESOURCE_TABLES[kind].source as ContextKind, res_raw, apparentDriver(res_raw) ?? driver);
 }
 
 /** A table asks for a row's cells each time it filters or sorts. */
@@ -35,7 +35,7 @@ export function meaningOfRow(resource: Resource): ContextMeaning {
 
 async function contextOf(source: Source, resource: Resource): Promise<RawContext | undefined> {
   const { device, attributes } = resource;
-  const spec = KINDS[resource.kind];
+  const spec = RESOURCE_TABLES[resource.kind];
   if (spec.raw) return decodeRow(resource);
   const kind = CONTEXT_KINDS.find((kind) => kind === spec.source);
   const id = spec.id && attributes[spec.id] as number | undefined;

@@ -1,7 +1,7 @@
 import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import type { ResourceKind } from "../../../sources/source.ts";
 
-interface KindSpec {
+interface ResourceTableSpec {
   title: string;
   source: ResourceKind;
   /** The attribute that numbers a row. */
@@ -25,9 +25,9 @@ const SPECS = {
   raw_cq: { title: "Raw CQs", source: "cq", raw: true },
   raw_mr: { title: "Raw MRs", source: "mr", raw: true },
   raw_srq: { title: "Raw SRQs", source: "srq", raw: true },
-} as const satisfies Record<string, KindSpec>;
+} as const satisfies Record<string, ResourceTableSpec>;
 
-export type Kind = keyof typeof SPECS;
+export type ResourceTableName = keyof typeof SPECS;
 
 /** The tables of the Resources view, in the order of its buttons. */
-export const KINDS: Readonly<Record<Kind, KindSpec>> = SPECS;
+export const RESOURCE_TABLES: Readonly<Record<ResourceTableName, ResourceTableSpec>> = SPECS;

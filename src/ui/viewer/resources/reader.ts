@@ -6,11 +6,11 @@ import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import { type Owner, ownerFinder } from "../../../analysis/processes/owners.ts";
 import { readProcesses } from "../../../analysis/processes/read.ts";
 import type { Device, ProcessInfo, Reading, ResourceKind, ResourceQuery, Source } from "../../../sources/source.ts";
-import { type Kind, KINDS } from "./kinds.ts";
+import { RESOURCE_TABLES, type ResourceTableName } from "./kinds.ts";
 import type { SingleGet } from "./single-gets.ts";
 
 export interface Resource {
-  kind: Kind;
+  kind: ResourceTableName;
   device: Device;
   attributes: NldevAttributes;
   owner: Owner;
@@ -23,7 +23,7 @@ export interface Dump {
   resources: Resource[];
   /** When the newest of its parts was read; undefined if the capture has none. */
   time?: number;
-  /** What the capture lacks of it. */
+  /** A sentence for each device that the capture dumped only in part, or not at all. */
   gaps: string[];
   /** The kernel's errors. */
   refusals: string[];
@@ -46,12 +46,12 @@ async function tryQuery(
 /** The whole device if the capture has that, else whichever ports or single resources it asked about. */
 async function readKind(
   source: Source,
-  kind: Kind,
+  kind: ResourceTableName,
   device: Device,
   singleGets: SingleGet[],
   dump: Dump,
 ): Promise<NldevAttributes[]> {
-  const { source: sourceKind, raw = false } = KINDS[kind];
+  const { source: sourceKind, raw = false } = RESOURCE_TABLES[kind];
   const ask = async (query: ResourceQuery): ReturnType<typeof tryQuery> => {
     const detailed = await tryQuery(source, sourceKind, device, { ...query, raw, driverDetails: true });
     return detailed instanceof RdmamonError ? tryQuery(source, sourceKind, device, { ...query, raw }) : detailed;
@@ -73,13 +73,13 @@ async function readKind(
   return readings.flatMap(({ value }) => value);
 }
 
-export async function readDumps(source: Source, singleGets: SingleGet[]): Promise<Record<Kind, Dump>> {
-  const kinds = Object.keys(KINDS) as Kind[];
+export async function readDumps(source: Source, singleGets: SingleGet[]): Promise<Record<ResourceTableName, Dump>> {
+  const kinds = Object.keys(RESOURCE_TABLES) as ResourceTableName[];
   const dumps = Object.fromEntries(
     kinds.map((kind) => [kind, { resources: [], gaps: [], refusals: [] } as Dump]),
-  ) as Record<Kind, Dump>;
+  ) as Record<ResourceTableName, Dump>;
   for (const device of await attempt([], () => source.devices()) ?? []) {
-    const rows = {} as Record<Kind, NldevAttributes[]>;
+    const rows = {} as Record<ResourceTableName, NldevAttributes[]>;
     for (const kind of kinds) rows[kind] = await readKind(source, kind, device, singleGets, dumps[kind]);
     const processes = await readProcesses(source, rows), ownerOf = ownerFinder(rows, processes);
     const driver = await driverOfDevice(source, device);

@@ -12,20 +12,23 @@ import type { NumberRange } from "../query.ts";
 import type { Tone } from "../table.ts";
 import { type Cell, TableModel } from "../worker/table-model.ts";
 import { meaningOfRow } from "./context.ts";
-import { type Kind, KINDS } from "./kinds.ts";
+import { RESOURCE_TABLES, type ResourceTableName } from "./kinds.ts";
 import type { Resource } from "./reader.ts";
 
 function rawFields(resource: Resource): Field[] {
   const { kind, device, attributes } = resource, bytes = attributes.res_raw ?? new Uint8Array(0);
   const { number, state, remote_qpn, remote_address } = meaningOfRow(resource);
   const cells = { number, state, remote_qpn, remote_address, bytes: bytes.length, data: toHex(bytes) };
-  const place = rawRow(KINDS[kind].source as ShownKind, device, { ...attributes, res_raw: undefined }).slice(0, -1);
+  const place = rawRow(RESOURCE_TABLES[kind].source as ShownKind, device, { ...attributes, res_raw: undefined }).slice(
+    0,
+    -1,
+  );
   return [...place, ...Object.entries(cells).map(([key, value]) => ({ key, value }))];
 }
 
 function fieldsOf(resource: Resource): Field[] {
   const { kind, device, attributes, processes } = resource;
-  const { source, raw } = KINDS[kind];
+  const { source, raw } = RESOURCE_TABLES[kind];
   if (raw) return rawFields(resource);
   if (source === "qp_counters") return qpCountersRow(device, attributes, processes);
   if (source === "mr_counters") return mrCountersRow(device, attributes);
@@ -34,7 +37,7 @@ function fieldsOf(resource: Resource): Field[] {
 
 /** The object that `resource show -jdd` prints, or for a raw context `resource show -jr`. */
 function jsonOf(resource: Resource): string {
-  const { kind, device, attributes } = resource, { source, raw } = KINDS[kind];
+  const { kind, device, attributes } = resource, { source, raw } = RESOURCE_TABLES[kind];
   return rowToJson(raw ? rawRow(source as ShownKind, device, attributes) : fieldsOf(resource));
 }
 
@@ -76,8 +79,8 @@ function filterCellsOf(resource: Resource): Cell[] {
   return [{ key: "dev", value: device.name }, ...kind === "cm_id" ? ports : [], ...hasOwners(kind) ? heading : []];
 }
 
-function hasOwners(kind: Kind): boolean {
-  return !KINDS[kind].raw && kind !== "frmr_pools" && kind !== "mr_counters";
+function hasOwners(kind: ResourceTableName): boolean {
+  return !RESOURCE_TABLES[kind].raw && kind !== "frmr_pools" && kind !== "mr_counters";
 }
 
 function toneOf({ attributes: { res_state } }: Resource): Tone | undefined {
@@ -90,7 +93,9 @@ function groupKey({ kind, owner, device }: Resource): string {
 }
 
 function describeGroup(members: Resource[]): string[] {
-  const [{ kind, owner }] = members, { title } = KINDS[kind], rows = members.map(({ attributes }) => attributes);
+  const [{ kind, owner }] = members,
+    { title } = RESOURCE_TABLES[kind],
+    rows = members.map(({ attributes }) => attributes);
   const states = [...Map.groupBy(rows, ({ res_state }) => res_state)].filter(([state]) => state !== undefined);
   const usages = kind === "mr" ? usageByOwner({ mr: rows }, new Map()) : undefined;
   return [
@@ -102,7 +107,11 @@ function describeGroup(members: Resource[]): string[] {
   ];
 }
 
-export function resourceTable(kind: Kind, resources: Resource[], closed: Map<string, boolean>): TableModel<Resource> {
+export function resourceTable(
+  kind: ResourceTableName,
+  resources: Resource[],
+  closed: Map<string, boolean>,
+): TableModel<Resource> {
   const groups = hasOwners(kind) ? { keyOf: groupKey, describe: describeGroup, closed } : undefined;
   return new TableModel(resources, { cellsOf, filterCellsOf, jsonOf, toneOf, hidden: ["ifindex"], groups });
 }

@@ -6,12 +6,12 @@ import type { Capture } from "../page/capture.ts";
 import { exportButtons } from "../page/download.ts";
 import type { Links, View } from "../page/view.ts";
 import { whenReplayed } from "../page/when-replayed.ts";
-import type { Row, Sort, TableState } from "../table.ts";
+import type { Sort, TableRow, TableState } from "../table.ts";
 import { button, emptyState, facts, fill, filterBox, h } from "../widgets/dom.ts";
 import { Grid } from "../widgets/grid.ts";
 import { splitter } from "../widgets/splitter.ts";
-import { type Kind, KINDS } from "../resources/kinds.ts";
-import type { DumpSummary } from "../resources/moment.ts";
+import { RESOURCE_TABLES, type ResourceTableName } from "../resources/kinds.ts";
+import type { DumpSummary } from "../resources/snapshot.ts";
 import { ContextPanes } from "./context-panes.ts";
 import { MomentPicker } from "./moment-picker.ts";
 
@@ -29,10 +29,10 @@ export class ResourcesView implements View {
   readonly #context = new ContextPanes();
   readonly #grid: Grid;
   #picker: MomentPicker | undefined;
-  #dumps: Record<Kind, DumpSummary> | undefined;
+  #dumps: Record<ResourceTableName, DumpSummary> | undefined;
   /** Until the reader chooses, the first kind that has rows is shown. */
-  #chosenKind: Kind | undefined;
-  #kind: Kind = "qp";
+  #chosenKind: ResourceTableName | undefined;
+  #kind: ResourceTableName = "qp";
   #sort: Sort | undefined;
   #isWanted = false;
 
@@ -97,23 +97,23 @@ export class ResourcesView implements View {
     const dumps = await this.#capture.resourcesAt(time);
     if (!dumps) return;
     this.#dumps = dumps;
-    const kinds = Object.keys(KINDS) as Kind[];
+    const kinds = Object.keys(RESOURCE_TABLES) as ResourceTableName[];
     this.#showKind(this.#chosenKind ?? kinds.find((kind) => dumps[kind].count > 0) ?? "qp");
   }
 
-  #showKind(kind: Kind): void {
+  #showKind(kind: ResourceTableName): void {
     if (kind !== this.#kind) this.#sort = undefined;
     this.#kind = kind;
     const dumps = this.#dumps!,
       { time, gaps, refusals } = dumps[kind],
       hadFocus = this.#kinds.contains(document.activeElement);
-    const offered = (Object.keys(KINDS) as Kind[]).filter((other) =>
+    const offered = (Object.keys(RESOURCE_TABLES) as ResourceTableName[]).filter((other) =>
       other === kind || dumps[other].time !== undefined || dumps[other].refusals.length > 0
     );
     fill(
       this.#kinds,
       ...offered.map((other) => {
-        const element = button(KINDS[other].title, () => this.#showKind(this.#chosenKind = other), {
+        const element = button(RESOURCE_TABLES[other].title, () => this.#showKind(this.#chosenKind = other), {
           "aria-pressed": String(other === kind),
         });
         if (dumps[other].time !== undefined) {
@@ -152,14 +152,14 @@ export class ResourcesView implements View {
   }
 
   #whyEmpty(total: number): HTMLElement {
-    const { time, refusals } = this.#dumps![this.#kind], { title } = KINDS[this.#kind];
+    const { time, refusals } = this.#dumps![this.#kind], { title } = RESOURCE_TABLES[this.#kind];
     if (time !== undefined) return emptyState(total > 0 ? "No row matches" : `There were no ${title} at this moment`);
     if (refusals.length > 0) return emptyState(`The kernel did not list the ${title}`, printable(refusals.join(" ")));
     const advice = "`rdmamon record FILE` dumps every kind of resource.";
     return emptyState(`The capture has no dump of ${title} up to this moment`, advice);
   }
 
-  async #showDetail({ id, group }: Row): Promise<void> {
+  async #showDetail({ id, group }: TableRow): Promise<void> {
     if (group) return;
     const detail = await this.#capture.replay.resourceDetail(this.#kind, id);
     if (!detail) return;

@@ -1,15 +1,15 @@
-import type { Column, Row, Sort } from "../table.ts";
+import type { Column, Sort, TableRow } from "../table.ts";
 import { button, fill, h } from "./dom.ts";
 import { VirtualList } from "./virtual-list.ts";
 
-const PAGE_SIZE = 64, MOST_PAGES = 64;
+const PAGE_SIZE = 64, MAX_CACHED_PAGES = 64;
 
 export interface GridOptions {
   label: string;
-  fetch(start: number, count: number): Promise<Row[]>;
-  onSelect(row: Row): void;
+  fetch(start: number, count: number): Promise<TableRow[]>;
+  onSelect(row: TableRow): void;
   /** Enter, or a double click; for the head of a group, a single click too. */
-  onActivate?(row: Row): void;
+  onActivate?(row: TableRow): void;
   onSort?(sort: Sort): void;
 }
 
@@ -20,10 +20,10 @@ export class Grid {
   readonly #list: VirtualList;
   readonly #header = h("div", { class: "row head", role: "row" });
   #columns: Column[] = [];
-  #pages = new Map<number, Promise<Row[]>>();
+  #pages = new Map<number, Promise<TableRow[]>>();
   /** Outlives `#pages`, so that old rows stay in view until the new ones have come. */
-  readonly #arrived = new Map<number, Row[]>();
-  #selected: Row | undefined;
+  readonly #arrived = new Map<number, TableRow[]>();
+  #selected: TableRow | undefined;
 
   constructor(options: GridOptions) {
     this.#options = options;
@@ -86,15 +86,19 @@ export class Grid {
         "aria-sort": isSorted && (sort.descending ? "descending" : "ascending"),
       },
       onSort
-        ? button(column.title, () => onSort({ column: column.title, descending: isSorted && !sort.descending }))
+        ? button(column.title, () => {
+          // The first rows are what a sort is for.
+          this.element.scrollTop = 0;
+          onSort({ column: column.title, descending: isSorted && !sort.descending });
+        })
         : column.title,
     );
   }
 
-  #page(number: number): Promise<Row[]> {
+  #page(number: number): Promise<TableRow[]> {
     const pages = this.#pages;
     if (!pages.has(number)) {
-      if (this.#arrived.size > MOST_PAGES) this.#forgetFarFrom(number);
+      if (this.#arrived.size > MAX_CACHED_PAGES) this.#forgetFarFrom(number);
       const page = this.#options.fetch(number * PAGE_SIZE, PAGE_SIZE).then((rows) => {
         if (pages !== this.#pages) return rows;
         this.#arrived.set(number, rows);
@@ -108,13 +112,13 @@ export class Grid {
 
   #forgetFarFrom(number: number): void {
     for (const other of this.#arrived.keys()) {
-      if (Math.abs(other - number) < MOST_PAGES / 4) continue;
+      if (Math.abs(other - number) < MAX_CACHED_PAGES / 4) continue;
       this.#arrived.delete(other);
       this.#pages.delete(other);
     }
   }
 
-  async #rowAt(index: number): Promise<Row | undefined> {
+  async #rowAt(index: number): Promise<TableRow | undefined> {
     return (await this.#page(Math.floor(index / PAGE_SIZE)))[index % PAGE_SIZE];
   }
 
@@ -135,7 +139,7 @@ export class Grid {
   #render(index: number): HTMLElement {
     const number = Math.floor(index / PAGE_SIZE);
     this.#page(number);
-    // The nearer neighbour too, so that steady scrolling never waits.
+    // Prefetch the nearer neighbouring page, so that steady scrolling never waits.
     const neighbour = number + (index % PAGE_SIZE < PAGE_SIZE / 2 ? -1 : 1);
     if (neighbour >= 0 && neighbour * PAGE_SIZE < this.#list.count) this.#page(neighbour);
     const row = this.#arrived.get(number)?.[index % PAGE_SIZE];
@@ -157,7 +161,7 @@ export class Grid {
 }
 
 function cellClass(column: Column | undefined, text: string = ""): string | undefined {
-  // Beyond ASCII a character can be wider than one place.
+  // Beyond ASCII a character can be wider than one column.
   const mayOverflow = text.length > (column?.width ?? 0) || /[^ -~]/.test(text);
   return [column?.isNumeric && "numeric", column?.isMinor && "minor", mayOverflow && "long"].filter(Boolean).join(
     " ",

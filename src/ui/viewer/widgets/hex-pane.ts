@@ -2,8 +2,8 @@ import { toHex } from "../../../base/text/escape.ts";
 import { h } from "./dom.ts";
 import { VirtualList } from "./virtual-list.ts";
 
-/** Sixteen bytes a row need this many pixels. */
-const WIDE = 560;
+/** In pixels. A narrower pane shows eight bytes a row. */
+const MIN_WIDTH_FOR_16_BYTES = 560;
 
 function asCharacter(byte: number): string {
   return byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte) : "·";
@@ -27,7 +27,7 @@ export class HexPane {
     });
     new ResizeObserver(() => {
       if (this.element.offsetWidth === 0) return;
-      this.#perRow = this.element.offsetWidth < WIDE ? 8 : 16;
+      this.#perRow = this.element.offsetWidth < MIN_WIDTH_FOR_16_BYTES ? 8 : 16;
       this.#update();
     }).observe(this.element);
   }

@@ -2,9 +2,9 @@ import { h } from "./dom.ts";
 
 /** As `--row` in the style sheet. */
 const ROW_HEIGHT = 24;
-const SPARE_ROWS = 8;
+const OVERSCAN_ROWS = 8;
 /** Browsers cannot lay out much more. A longer list moves by more than a pixel for each pixel scrolled. */
-const TALLEST = 8_000_000;
+const MAX_HEIGHT_PX = 8_000_000;
 
 export interface ListOptions {
   role: string;
@@ -16,7 +16,7 @@ export interface ListOptions {
   onSelect?(index: number): void;
 }
 
-let lists = 0;
+let listCount = 0;
 
 /** A list of any length that has elements only for the rows in view. */
 export class VirtualList {
@@ -25,7 +25,7 @@ export class VirtualList {
   readonly #options: ListOptions;
   readonly #body = h("div", { class: "list-body", role: "presentation" });
   readonly #drawn = new Map<number, HTMLElement>();
-  readonly #id = `list${++lists}`;
+  readonly #id = `list${++listCount}`;
   #count = 0;
 
   constructor(options: ListOptions) {
@@ -56,7 +56,7 @@ export class VirtualList {
   /** Draws every row in view again. */
   update(count: number = this.#count): void {
     this.#count = count;
-    this.#body.style.height = `${Math.min(count * ROW_HEIGHT, TALLEST)}px`;
+    this.#body.style.height = `${Math.min(count * ROW_HEIGHT, MAX_HEIGHT_PX)}px`;
     // A row that vanishes between the press and the release of a button would swallow the click.
     for (const [index, old] of this.#drawn) {
       if (index >= count) continue;
@@ -76,7 +76,7 @@ export class VirtualList {
     this.#options.onSelect?.(this.selected);
   }
 
-  /** Moves the selection without telling anyone; -1 clears it. */
+  /** Moves the selection without calling `onSelect`; -1 clears it. */
   mark(index: number): void {
     this.#drawn.get(this.selected)?.setAttribute("aria-selected", "false");
     this.#drawn.get(index)?.setAttribute("aria-selected", "true");
@@ -101,7 +101,7 @@ export class VirtualList {
 
   #scale(): number {
     const whole = this.#count * ROW_HEIGHT;
-    return whole <= TALLEST ? 1 : (whole - this.#height()) / (TALLEST - this.#height());
+    return whole <= MAX_HEIGHT_PX ? 1 : (whole - this.#height()) / (MAX_HEIGHT_PX - this.#height());
   }
 
   #render(index: number): HTMLElement {
@@ -113,8 +113,8 @@ export class VirtualList {
 
   #draw(): void {
     const { scrollTop } = this.element, top = scrollTop * this.#scale();
-    const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - SPARE_ROWS);
-    const end = Math.min(this.#count, Math.ceil((top + this.#height()) / ROW_HEIGHT) + SPARE_ROWS);
+    const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - OVERSCAN_ROWS);
+    const end = Math.min(this.#count, Math.ceil((top + this.#height()) / ROW_HEIGHT) + OVERSCAN_ROWS);
     for (const [index, row] of this.#drawn) {
       if (index >= first && index < end) continue;
       row.remove();

@@ -3,7 +3,7 @@ import type { CsvCell } from "../../../base/text/csv.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { toJson } from "../../../base/text/json.ts";
 import { type FilterField, type FilterValue, Query } from "../query.ts";
-import type { Arrangement, Column, ExportFormat, Row, Sort, TableState, Tone } from "../table.ts";
+import type { Arrangement, Column, ExportFormat, Sort, TableRow, TableState, Tone } from "../table.ts";
 import { csvFile, jsonFile } from "./files.ts";
 
 export interface Cell {
@@ -134,7 +134,7 @@ export class TableModel<Item> {
     return this.#layOut();
   }
 
-  rows(start: number, count: number): Row[] {
+  rows(start: number, count: number): TableRow[] {
     return this.#visible.slice(start, start + count).map((id) => {
       if (id < 0) return this.#groupRow(id);
       const cells = this.#cellsByTitle(this.items[id]);
@@ -204,7 +204,7 @@ export class TableModel<Item> {
     };
   }
 
-  #groupRow(id: number): Row {
+  #groupRow(id: number): TableRow {
     const group = this.#groups![~id], [, ids] = group;
     const cells = this.#spec.groups!.describe(ids.map((id) => this.items[id])).filter(Boolean).map(printable);
     return { id, cells, group: this.#isClosed(group) ? "closed" : "open" };

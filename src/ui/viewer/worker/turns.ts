@@ -1,12 +1,12 @@
-// A worker answers the page only between tasks, so long jobs must end theirs now and then.
+// A worker answers the page only between tasks, so a long job must yield to the event loop now and then.
 
-const TURN_MILLISECONDS = 8;
+const MAX_TURN_MS = 8;
 const SLICE_SIZE = 1024 * 1024, CHUNK_SIZE = 64 * 1024;
 
 let turnStart = 0;
 
 export function isTurnOver(): boolean {
-  return performance.now() - turnStart > TURN_MILLISECONDS;
+  return performance.now() - turnStart > MAX_TURN_MS;
 }
 
 /** Unlike a timer, a message is not delayed in a background tab. */

@@ -5,7 +5,7 @@ import { printable } from "../../../base/text/escape.ts";
 import type { Facts } from "../model/history.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { type ContextDetail, contextDetail } from "./context.ts";
-import { type Kind, KINDS } from "./kinds.ts";
+import { RESOURCE_TABLES, type ResourceTableName } from "./kinds.ts";
 import type { Dump, Resource } from "./reader.ts";
 import { cellsOf, resourceTable } from "./table.ts";
 
@@ -22,35 +22,35 @@ export interface ResourceDetail {
 }
 
 /** The resources at one moment of a capture. */
-export class Moment {
+export class ResourceSnapshot {
   readonly #source: Source;
-  readonly #dumps: Record<Kind, Dump>;
-  readonly #tables = new Map<Kind, TableModel<Resource>>();
+  readonly #dumps: Record<ResourceTableName, Dump>;
+  readonly #tables = new Map<ResourceTableName, TableModel<Resource>>();
   readonly #closedGroups: Map<string, boolean>;
 
-  constructor(source: Source, dumps: Record<Kind, Dump>, closedGroups: Map<string, boolean>) {
+  constructor(source: Source, dumps: Record<ResourceTableName, Dump>, closedGroups: Map<string, boolean>) {
     this.#source = source;
     this.#dumps = dumps;
     this.#closedGroups = closedGroups;
   }
 
-  summary(): Record<Kind, DumpSummary> {
+  summary(): Record<ResourceTableName, DumpSummary> {
     return Object.fromEntries(
       Object.entries(this.#dumps).map(([kind, { resources, ...dump }]) => [kind, { ...dump, count: resources.length }]),
-    ) as Record<Kind, DumpSummary>;
+    ) as Record<ResourceTableName, DumpSummary>;
   }
 
-  table(kind: Kind): TableModel<Resource> {
+  table(kind: ResourceTableName): TableModel<Resource> {
     if (!this.#tables.has(kind)) {
       this.#tables.set(kind, resourceTable(kind, this.#dumps[kind].resources, this.#closedGroups));
     }
     return this.#tables.get(kind)!;
   }
 
-  async detail(kind: Kind, index: number): Promise<ResourceDetail | undefined> {
+  async detail(kind: ResourceTableName, index: number): Promise<ResourceDetail | undefined> {
     const resource = this.#dumps[kind].resources[index];
     if (!resource) return undefined;
-    const { device, attributes, owner } = resource, { title, id: idKey } = KINDS[kind];
+    const { device, attributes, owner } = resource, { title, id: idKey } = RESOURCE_TABLES[kind];
     const id = idKey && attributes[idKey] as number | undefined;
     const facts = cellsOf(resource).flatMap(({ key, value, shown }): [string, string][] =>
       value === undefined || key === "data" ? [] : [[printable(key), printable(shown ?? String(value))]]
