@@ -1,6 +1,8 @@
 // The tuned path. Nearly all the bytes of a large capture are "plain" attributes: little-endian unsigned integers of
 // the right size, each met once in its list. These loops write runs of them from prepared slots, with their state
 // in locals, and stop at anything else for attributes.ts to deal with. Only nldev's sets have slots.
+// Rows that are much alike skip even these loops: see template.ts.
+import { align4 } from "../bytes";
 import { Format, Limit, Member, Tag } from "../generated/abi";
 import { ATTRIBUTE_COUNT, AttributeType, Trait, TUNED_DESCRIPTOR_COUNT, TUNED_SET_COUNT } from "../generated/netlink";
 import { out, reserve, writeAscii, writeChar } from "../output/buffer";
@@ -8,6 +10,7 @@ import { storeDecimal, storeDecimal32, writeDecimal } from "../output/numbers";
 import { sink } from "../output/structure";
 import { descriptorOf, enumName, hasEnum, hasTrait, integerSize, nameOf, typeOf } from "./descriptors";
 import { unpackNames } from "./names";
+import { addVariable, MAX_TEMPLATE_SIZE, putMatchingRows, setTemplate, skipMatchingRows } from "./template";
 import { ATTRIBUTE_HEADER_SIZE, ATTRIBUTE_TYPE_MASK, wire } from "./wire";
 
 // deno-lint-ignore no-unused-vars -- The linter misses that it is used as a type.
@@ -24,6 +27,7 @@ import { ATTRIBUTE_HEADER_SIZE, ATTRIBUTE_TYPE_MASK, wire } from "./wire";
 }
 
 const COMMA: u8 = 0x2c;
+const CLOSING_BRACE: u8 = 0x7d;
 const SLOT_SHIFT: u32 = 6,
   KEY_OFFSET: usize = 16;
 const SLOTS = memory.data(<i32>((TUNED_SET_COUNT * ATTRIBUTE_COUNT) << SLOT_SHIFT) + 16, 64);
@@ -173,9 +177,30 @@ const enum Mode {
   return at;
 }
 
+/** A plain value is a number or an enum's name, so it holds no comma or brace, and one of them follows it. */
+function endOfValue(json: usize): usize {
+  while (load<u8>(json) != COMMA && load<u8>(json) != CLOSING_BRACE) json++;
+  return json;
+}
+
+/** Makes a template of a plain row. Its JSON runs from `json` to the cursor, unless the table is muted. */
+function learnTemplate(row: usize, end: usize, set: u32, json: usize): void {
+  setTemplate(row, end - row, json, out.cursor - json);
+  let text = json + 1;
+  for (let at = row + ATTRIBUTE_HEADER_SIZE; at < end; at += align4(load<u16>(at))) {
+    const slot = changetype<Slot>(SLOTS + ((set * ATTRIBUTE_COUNT + load<u16>(at, 2)) << SLOT_SHIFT));
+    const value = text + slot.keySize;
+    if (!sink.muted) text = endOfValue(value);
+    if (slot.mask == u32.MAX_VALUE && !slot.hasEnum) addVariable(at + ATTRIBUTE_HEADER_SIZE - row, value, text);
+    text++;
+  }
+}
+
 
 @inline function rowsOf(mode: Mode, at: usize, end: usize, entry: u32, set: u32, stamps: usize): usize {
   let written: u32 = 0;
+  let walked: u32 = 0;
+  let templateSize: usize = 0;
   while (at + ATTRIBUTE_HEADER_SIZE < end) {
     const rowEnd = at + <usize>load<u16>(at),
       start = out.cursor;
@@ -194,7 +219,16 @@ const enum Mode {
     if (mode == Mode.Json) store<u16>(out.cursor++ - 1, 0x2c7d);
     if (mode == Mode.Index) store<u32>((out.cursor += 4) - 4, Member.End);
     written++;
+    // Only the 1st, 2nd, 4th, 8th… row to be walked becomes the template, so rows that all differ cost little more.
+    if (mode != Mode.Index && popcnt(++walked) == 1 && rowEnd - at <= MAX_TEMPLATE_SIZE && rowEnd < end) {
+      learnTemplate(at, rowEnd, set, start);
+      templateSize = rowEnd - at;
+    }
     at = rowEnd;
+    if (mode != Mode.Index && templateSize > 0) {
+      at = mode == Mode.Json ? putMatchingRows(at, end) : skipMatchingRows(at, end);
+      written += <u32>((at - rowEnd) / templateSize);
+    }
   }
   rows.written = written;
   return at;

@@ -29,9 +29,9 @@ export function clearOutput(): void {
   store<u8>(out.cursor++, value);
 }
 
-
+/** `charCodeAt` would be a call, with a check of the index. */
 @inline export function writeChar(character: string): void {
-  writeByte(character.charCodeAt(0));
+  writeByte(load<u8>(changetype<usize>(character)));
 }
 
 
