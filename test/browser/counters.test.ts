@@ -1,7 +1,7 @@
 import * as assert from "uvu/assert";
 import { fixturePath } from "../support/fixtures.ts";
 import { madeUpRecording } from "./support/captures.ts";
-import { eventually, viewerSuite } from "./support/viewer.ts";
+import { eventually, NARROW, viewerSuite } from "./support/viewer.ts";
 
 const test = viewerSuite("the viewer's counters");
 
@@ -47,11 +47,7 @@ test("marks saturation and resets where they happened", async (viewer) => {
 
 test("zooms by dragging and by keys, and the table follows", async (viewer) => {
   await openIncident(viewer);
-  const { x, y, width } = await viewer.find(".u-over").first().boundingBox(), { mouse } = viewer.page;
-  await mouse.move(x + width * 1.5 / 8, y + 30);
-  await mouse.down();
-  await mouse.move(x + width * 4.5 / 8, y + 30, { steps: 4 });
-  await mouse.up();
+  await viewer.dragChart(1.5 / 8, 4.5 / 8);
   await eventually(growthOf(viewer, "out_of_seq_request"), "40");
   assert.is(await viewer.find(".mark.reset").count(), 0);
   await viewer.press("0", "+");
@@ -65,17 +61,93 @@ test("charts the selected counter", async (viewer) => {
   await openIncident(viewer);
   await viewer.find(".grid").getByText("sent_bytes").click();
   await eventually(legend(viewer, 1), ["dev0/1 sent_bytes"]);
+  await viewer.press("+");
+  await eventually(growthOf(viewer, "sent_bytes"), "477 MiB");
+  assert.is((await viewer.selectedRow()).counter, "sent_bytes");
   await viewer.button("Back to errors").click();
   await eventually(legend(viewer, 1), ["link_error_recovery", "out_of_seq_request"]);
+  await eventually(() => viewer.selectedRow(), undefined);
+  await viewer.press("ArrowDown");
+  await eventually(legend(viewer, 1), ["dev0/1 link_error_recovery"]);
 });
 
+test("fits the axis to a step that ends beyond the right edge", async (viewer) => {
+  await viewer.open(madeUpRecording([0, 1, 2, 3, 1003].map((sent) => ({ counters: { sent_bytes: sent * 1000 } }))));
+  await viewer.press("2");
+  await eventually(growthOf(viewer, "sent_bytes"), /KiB/);
+  await viewer.dragChart(0.5 / 4, 3.3 / 4);
+  await eventually(growthOf(viewer, "sent_bytes"), "2.93 KiB");
+  const [before, spike] = [await viewer.lineHeight(0, 0.5), await viewer.lineHeight(0, 0.97)];
+  assert.ok(before < 0.05 && spike > 0.85 && spike < 0.97, `${before}, ${spike}`);
+});
+
+test("draws a lone step after a reset, however it is zoomed", async (viewer) => {
+  await viewer.open(madeUpRecording([900, 950, 5, 105, 0].map((sent_bytes) => ({ counters: { sent_bytes } }))));
+  await viewer.press("2");
+  await eventually(growthOf(viewer, "sent_bytes"), /≥/);
+  const isDrawn = (...shares) => Promise.all(shares.map(async (share) => await viewer.lineHeight(0, share) !== null));
+  assert.equal(await isDrawn(0.1, 0.4, 0.6, 0.9), [true, false, true, false]);
+  await viewer.dragChart(1.5 / 4, 2.5 / 4);
+  await eventually(() => isDrawn(0.25, 0.75), [false, true]);
+});
+
+test("gives the value and the saturation at the end of the range, also in the export", async (viewer) => {
+  await openIncident(viewer);
+  await viewer.find("input[type=checkbox]").check();
+  await viewer.dragChart(1.5 / 8, 4.5 / 8);
+  await eventually(growthOf(viewer, "out_of_seq_request"), "40");
+  assert.is(await viewer.find(".sampled").textContent(), "Samples of 12:00:01.000 to 12:00:04.000");
+  const { name, text } = await viewer.exported("CSV");
+  assert.match(name, "counters-120001.000-120004.000");
+  assert.match(text, /link_error_recovery,0,false,0,0,250,/);
+  assert.match(text, `,${2n ** 60n + 500_000_000n},`);
+  assert.not.match(text, /saturated|reset/);
+});
+
+test("gives the growth of the step that a range lies in", async (viewer) => {
+  await openIncident(viewer);
+  await viewer.dragChart(2.2 / 8, 2.8 / 8);
+  await eventually(growthOf(viewer, "out_of_seq_request"), "40");
+  assert.is(await growthOf(viewer, "transmit_bytes")(), "119 MiB");
+  assert.is(await viewer.find(".sampled").textContent(), "Samples of 12:00:02.000 to 12:00:03.000");
+});
+
+test("charts congestion that is counted in ticks, and tells no growth from no counter", async (viewer) => {
+  const note = () => viewer.find(".chart .note").last().textContent();
+  const open = async (pma) => {
+    await viewer.open(madeUpRecording([0, 1, 2].map((i) => ({ counters: { sent_bytes: i }, pma: pma?.(i) }))));
+    await viewer.press("2");
+  };
+  await open((i) => ({ port_xmit_wait: i * 1e6, symbol_error: 0 }));
+  await eventually(legend(viewer, 1), ["port_xmit_wait"]);
+  assert.is(await note(), "");
+  await open(() => ({ port_xmit_wait: 7 }));
+  await eventually(note, "No error or congestion counter grew.");
+  await open();
+  await eventually(note, "No error counter was read twice.");
+});
+
+test("leaves a small window's table room, and keeps the selected row in view", async (viewer) => {
+  await viewer.openSample();
+  await viewer.press("2");
+  await eventually(growthOf(viewer, "link_downed"), "1");
+  const { y, height } = await viewer.find(".grid").boundingBox();
+  assert.ok(height >= 8 * 24 && y + height <= 700, `${height} pixels from ${y}`);
+  await viewer.press("PageDown", "PageDown", "PageDown");
+  await eventually(async () => (await legend(viewer, 1)()).length, 1);
+  const row = await viewer.find(".row[aria-selected=true]").boundingBox();
+  assert.ok(row.y > y && Math.floor(row.y + row.height) <= 700, `the row is at ${row.y}`);
+}, NARROW);
+
 test("exports exact values", async (viewer) => {
-  await viewer.open(madeUpRecording([1n, 2n ** 63n + 2n].map((sent_bytes) => ({ counters: { sent_bytes } }))));
+  await viewer.open(
+    madeUpRecording([2n ** 63n + 1n, 2n ** 63n + 4n].map((sent_bytes) => ({ counters: { sent_bytes } }))),
+  );
   await viewer.press("2");
   await viewer.filter("counter=sent_bytes");
   await eventually(() => viewer.column("counter"), ["sent_bytes"]);
-  assert.match((await viewer.exported("JSON")).text, `"growth":${2n ** 63n + 1n},"at_least":false`);
-  assert.match((await viewer.exported("CSV")).text, `dev0/1,sent_bytes,${2n ** 63n + 1n},false`);
+  assert.match((await viewer.exported("JSON")).text, `"last_value":${2n ** 63n + 4n},`);
+  assert.match((await viewer.exported("CSV")).text, `dev0/1,sent_bytes,3,false,3,3,${2n ** 63n + 4n},`);
 });
 
 test("marks the events of the chosen port", async (viewer) => {
@@ -85,7 +157,7 @@ test("marks the events of the chosen port", async (viewer) => {
     viewer.find(".chart").first().locator(".mark.event span").evaluateAll((marks) =>
       marks.map(({ title }) => title).join("\n")
     );
-  await eventually(events, /uplink: Renamed from rxe0/);
+  await eventually(events, /rxe0 \(as uplink\): Renamed from rxe0/);
   await viewer.find("select").selectOption("rxe1/1");
   await eventually(events, /^\S+ rxe1\/1: ACTIVE → DOWN\n\S+ rxe1\/1: DOWN → ACTIVE$/);
 });

@@ -1,13 +1,13 @@
 // screenshots.ts [FOLDER]: draws docs/images/viewer.png from the sample; with FOLDER, every view in every look instead.
 import { launchChromium } from "../support/chromium.ts";
 import { inCheckout } from "../support/markdown.ts";
-import { eventually, Viewer } from "./support/viewer.ts";
+import { eventually, NARROW, Viewer } from "./support/viewer.ts";
 
 const TABS = ["Overview", "Counters", "Resources", "Messages"];
 const LOOKS = {
   light: {},
   dark: { colorScheme: "dark" },
-  narrow: { viewport: { width: 400, height: 800 } },
+  narrow: NARROW,
 };
 
 const [folder] = Deno.args, browser = await launchChromium();

@@ -124,17 +124,20 @@ export interface HealthOptions extends Partial<HealthSettings>, Pick<SampleOptio
   /** An earlier capture of the same host, standing at its end. Growth is judged from there. */
   baseline?: Source;
   signal?: AbortSignal;
+  /** Is told of each sample that is judged. */
+  onSample?(sample: Sample): void;
 }
 
 /** Watches `source` from where it stands, and judges what it saw. */
 export async function checkHealth(source: Source, options: HealthOptions = {}): Promise<HealthReport> {
-  const { seconds, signal, wants, baseline, ...settings } = options;
+  const { seconds, signal, wants, baseline, onSample, ...settings } = options;
   const check = new HealthCheck(source, settings);
   const duration = seconds ?? (source.ends ? Infinity : DEFAULT_WINDOW_SECONDS);
   for await (const { index } of sampleSteps(source, { interval: INTERVAL_SECONDS, duration, signal })) {
     const sample = await samplePorts(source, { wants });
     if (index === 0 && baseline) await check.startFrom(await readBaseline(baseline, source, sample, wants));
     await check.observe(sample);
+    onSample?.(sample);
   }
   return await check.report({ wasInterrupted: signal?.aborted });
 }

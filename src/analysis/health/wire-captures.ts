@@ -6,7 +6,7 @@ import { NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
 import { type CapturePart, inFile } from "../../sources/replay/entry-reader.ts";
 import { openCapture } from "../../sources/replay/replay.ts";
 import { type FlowAnalysis, readFlows, type ReadOptions } from "../flows/analysis.ts";
-import { checkHealth, INTERRUPTED } from "./check.ts";
+import { checkHealth, type HealthOptions, INTERRUPTED } from "./check.ts";
 import type { HealthReport } from "./report.ts";
 import { DEFAULT_THRESHOLDS } from "./rules.ts";
 import type { Threshold } from "./thresholds.ts";
@@ -100,10 +100,13 @@ export class WireCaptures {
 }
 
 /** What `check --from` says of one file, which `read` gives from its start, at most twice. */
-export async function checkCapture(read: () => CaptureInput): Promise<HealthReport> {
+export async function checkCapture(
+  read: () => CaptureInput,
+  options?: Pick<HealthOptions, "onSample">,
+): Promise<HealthReport> {
   const wire = await WireCaptures.read([{ name: "the capture", read, isStream: false }]);
   return await wire.judge(
-    async (addWire) => addWire(await checkHealth(await openCapture(read(), { position: "start" }))),
+    async (addWire) => addWire(await checkHealth(await openCapture(read(), { position: "start" }), options)),
     (report) => report,
   );
 }

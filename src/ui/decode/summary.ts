@@ -16,19 +16,25 @@ function section(title: string, rows: (string | number)[][], align: string = "lr
 
 const MAX_CONNECT_ROWS = 50;
 
-function describeOutcome({ outcome, rejected_by, reason, why, tries }: Connect): string {
+export function describeOutcome({ outcome, rejected_by, reason, why, tries }: Connect): string {
   return outcome + (rejected_by ? ` by the ${rejected_by}: ${reason ?? "reason not captured"}` : "") +
     (tries > 1 ? ` after ${tries} tries` : "") + (why ? ` (${why})` : "");
 }
 
-function formatConnects({ outcomes, list }: ConnectSummary): string {
+/** `3 established, 1 rejected`. */
+export function describeOutcomes({ outcomes }: ConnectSummary): string {
   const counts = Object.entries(outcomes).filter(([, count]) => count > 0);
+  return counts.map(([outcome, count]) => `${count} ${outcome}`).join(", ");
+}
+
+function formatConnects(connects: ConnectSummary): string {
+  const { outcomes, list } = connects;
   const isEstablished = ({ outcome }: Connect): number => Number(outcome === "established");
   const shown = list.toSorted((a, b) => isEstablished(a) - isEstablished(b)).slice(0, MAX_CONNECT_ROWS);
   const rows = shown.sort((a, b) => a.frame - b.frame)
     .map((connect) => [`frame ${connect.frame}`, `${connect.client} > ${connect.server}`, describeOutcome(connect)]);
-  const hidden = counts.reduce((sum, [, count]) => sum + count, 0) - rows.length;
-  return section(`Connects: ${counts.map(([outcome, count]) => `${count} ${outcome}`).join(", ")}`, rows, "lll") +
+  const hidden = Object.values(outcomes).reduce((sum, count) => sum + count, 0) - rows.length;
+  return section(`Connects: ${describeOutcomes(connects)}`, rows, "lll") +
     (hidden > 0 ? `  and ${hidden} more; -j lists them\n` : "");
 }
 

@@ -5,7 +5,8 @@ import * as assert from "uvu/assert";
 import { launchChromium } from "../../support/chromium.ts";
 
 export const VIEWER_URL = new URL("../../../dist/viewer.html", import.meta.url).href;
-const PATIENCE_MILLISECONDS = 30_000;
+const TIMEOUT_MS = 30_000;
+export const NARROW = { viewport: { width: 380, height: 700 } };
 
 /** The viewer in one tab, driven as a user would. */
 export class Viewer {
@@ -15,7 +16,7 @@ export class Viewer {
 
   constructor(page) {
     this.page = page;
-    page.setDefaultTimeout(PATIENCE_MILLISECONDS);
+    page.setDefaultTimeout(TIMEOUT_MS);
     page.on("pageerror", (error) => this.faults.push(error.message));
     page.on("console", (message) => message.type() === "error" && this.faults.push(message.text()));
     page.on("request", (request) => /^(blob|data):/.test(request.url()) || this.requests.push(request.url()));
@@ -87,6 +88,30 @@ export class Viewer {
     return (await this.rows("[aria-selected=true]"))[0];
   }
 
+  /** How high a chart's topmost line is at a share of its width, as a share of its height. Null where there is none. */
+  lineHeight(chart, share) {
+    return this.find(".chart").nth(chart).evaluate((figure, share) => {
+      const canvas = figure.querySelector("canvas"), origin = canvas.getBoundingClientRect();
+      const { left, top, width, height } = figure.querySelector(".u-over").getBoundingClientRect();
+      const column = [left - origin.left + width * share, top - origin.top, 1, height].map((n) => n * devicePixelRatio);
+      const { data } = canvas.getContext("2d").getImageData(...column);
+      for (let at = 0; at < data.length; at += 4) {
+        const colour = data.slice(at, at + 3);
+        if (data[at + 3] > 100 && Math.max(...colour) - Math.min(...colour) > 60) return 1 - at / data.length;
+      }
+      return null;
+    }, share);
+  }
+
+  /** Drags across the first chart, between two shares of its width. */
+  async dragChart(from, to) {
+    const { x, y, width } = await this.find(".u-over").first().boundingBox(), { mouse } = this.page;
+    await mouse.move(x + width * from, y + 30);
+    await mouse.down();
+    await mouse.move(x + width * to, y + 30, { steps: 4 });
+    await mouse.up();
+  }
+
   async exported(format) {
     const [download] = await Promise.all([
       this.page.waitForEvent("download"),
@@ -98,7 +123,7 @@ export class Viewer {
 
 /** Waits until `read` gives the expected value, or text that matches it. Workers answer a little later than a click. */
 export async function eventually(read, expected) {
-  for (const end = Date.now() + PATIENCE_MILLISECONDS;; await new Promise((resolve) => setTimeout(resolve, 20))) {
+  for (const end = Date.now() + TIMEOUT_MS;; await new Promise((resolve) => setTimeout(resolve, 20))) {
     const actual = await read();
     try {
       return expected instanceof RegExp

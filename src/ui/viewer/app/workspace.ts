@@ -21,7 +21,7 @@ export class Workspace {
       messagesFrom: (frame) => this.#follow("messages", () => messages.showFrame(frame)),
       messagesMatching: (filter) => this.#follow("messages", () => messages.showMatches(filter)),
       resourcesAt: (time, filter) => this.#follow("resources", () => resources.showTime(time, filter)),
-      countersOf: (device, port) => this.#follow("counters", () => counters.showPort(device, port)),
+      countersOf: (target) => this.#follow("counters", () => counters.showTarget(target)),
     };
     const messages = new MessagesView(capture);
     const resources = new ResourcesView(capture, links), counters = new CountersView(capture, links);

@@ -1,9 +1,11 @@
-// Every counter's history over a whole capture.
-import { type Growth, isExact, UNKNOWN } from "../../../analysis/sampling/growth.ts";
+// One counter's history over a whole capture.
+import { isTrouble } from "../../../analysis/counters/meanings.ts";
 import type { Change } from "../../../analysis/counters/tracker.ts";
 import type { Category, Unit } from "../../../analysis/counters/types.ts";
+import { LimitWatch, type Rise } from "../../../analysis/health/limit-watch.ts";
+import { isExact } from "../../../analysis/sampling/growth.ts";
 import type { Range, Series } from "../widgets/time-chart.ts";
-import { Numbers } from "../worker/numbers.ts";
+import { Steps } from "./steps.ts";
 
 /** The milliseconds by which the readings of one sample may differ. */
 const SKEW = 500;
@@ -20,26 +22,50 @@ export interface CounterFacts extends Change {
   kind?: string;
 }
 
+export interface SampleTime {
+  /** When the sample was complete. */
+  moment: number;
+  /** Whether `check` looks at it. It takes one sample a second, however many a capture has. */
+  isJudged: boolean;
+}
+
+/** What a counter did from one sample to a later one, and how it stood at the later. */
 export interface Window {
   /** Undefined for a level, and without two readings. */
   growth?: bigint;
   /** A reset, saturation or a gap hides a part of the growth. */
   isLowerBound: boolean;
+  /** The highest rate between two samples. */
+  stepPeak?: number;
+  /** The same; but for an error counter, the highest rate over a second, as `check` gives it. */
   peak?: number;
+  value?: bigint;
+  isSaturated: boolean;
+  wasReset: boolean;
+  /** Why it has no value, or why a part of its growth has no rate. */
+  problems: string[];
 }
 
-/** One counter. Steps in which nothing changed are merged, so a quiet counter costs nothing however long it is read. */
+/** How a counter stood from a sample on. */
+interface Condition {
+  moment: number;
+  isSaturated: boolean;
+  /** Why it has no value. */
+  fault: string | undefined;
+}
+
 export class CounterLog {
+  /** As it was last seen. */
   facts: CounterFacts;
-  readonly resets: number[] = [];
+  readonly resets: { time: number; moment: number }[] = [];
   readonly saturations: Range[] = [];
-  /** When each step ended. The first has no start, and no rate. */
-  readonly #times = new Numbers();
-  /** A rate, or for a gauge its level. NaN is unknown. */
-  readonly #values = new Numbers();
-  readonly #amounts = new Numbers();
-  /** 1 where the amount is only a lower bound. */
-  readonly #doubts = new Numbers();
+  readonly #steps = new Steps();
+  readonly #conditions: Condition[] = [];
+  /** Why steps have no rate. */
+  readonly #reasons: { moment: number; reason: string }[] = [];
+  /** The rises from one of `check`'s samples to the next, and the one that is under way. */
+  readonly #judgedRises: (Rise & { span: Range })[] = [];
+  #unjudged = { amount: 0, seconds: 0, since: -Infinity };
 
   constructor(facts: CounterFacts) {
     this.facts = facts;
@@ -49,68 +75,91 @@ export class CounterLog {
     return this.facts.kind === "gauge";
   }
 
-  add(time: number, facts: CounterFacts): void {
-    const wasSaturated = this.facts.saturated && this.#times.length > 0, last = this.#times.length - 1;
+  /** `time` is that of the reading. */
+  add(time: number, sample: SampleTime, facts: CounterFacts): void {
+    const steps = this.#steps, wasSaturated = this.facts.saturated && steps.length > 0;
     this.facts = facts;
-    const isNew = last < 0
+    this.#noteCondition(sample.moment, facts);
+    const isNew = steps.length === 0
       ? facts.value !== undefined && !facts.rejected
-      : facts.last.status !== "unknown" && time > this.#times.get(last);
+      : facts.last.status !== "unknown" && time > steps.end;
     if (!isNew) return;
-    if (facts.last.status === "reset") this.resets.push(time);
     if (facts.saturated && wasSaturated) this.saturations.at(-1)![1] = time;
     else if (facts.saturated) this.saturations.push([time, time]);
-    // A total can change its source, and then the first rate from the new one covers less than the whole step.
-    const start = time - facts.last.seconds * 1000;
-    if (last >= 0 && facts.last.rate !== undefined && start > this.#times.get(last) + SKEW) {
-      this.#addStep(start, NaN, UNKNOWN);
-    }
-    this.#addStep(time, this.isGauge ? Number(facts.value) : facts.last.rate ?? NaN, facts.last);
+    this.#addStep(time, sample.moment, facts);
+    if (isTrouble(facts.category)) this.#addJudged(time, sample, facts);
   }
 
-  /** Over the steps that end within the range. */
-  window([start, end]: Range): Window {
-    const window: Window = { isLowerBound: false };
+  /** `range` runs from one sample to a later one. */
+  window(range: Range): Window {
+    const [start, end] = range, isWithin = ({ moment }: { moment: number }): boolean => moment > start && moment <= end;
+    const { isSaturated = false, fault } = this.#conditions.findLast(({ moment }) => moment <= end) ?? {};
+    const reasons = this.#reasons.filter(isWithin).map(({ reason }) => reason);
+    const window: Window = {
+      isLowerBound: fault !== undefined,
+      value: fault ? undefined : this.#steps.valueAt(end),
+      isSaturated,
+      wasReset: this.resets.some(isWithin),
+      problems: [...new Set(fault ? [fault, ...reasons] : reasons)],
+    };
     if (this.isGauge) return window;
-    const next = this.#times.search(start), first = Math.max(1, this.#times.get(next) === start ? next + 1 : next);
-    let step = first;
-    for (; step < this.#times.length && this.#times.get(step - 1) < end; step++) {
-      const isInside = this.#times.get(step) <= end, amount = this.#amounts.get(step), rate = this.#values.get(step);
-      if (!isInside && amount > 0) break;
-      window.growth = (window.growth ?? 0n) + BigInt(amount);
-      window.isLowerBound ||= this.#doubts.get(step) === 1;
-      if (rate >= (window.peak ?? 0)) window.peak = rate;
+    for (const index of this.#steps.within(range)) {
+      const { amount, rate, isLowerBound } = this.#steps.get(index);
+      window.growth = (window.growth ?? 0n) + amount;
+      window.isLowerBound ||= isLowerBound;
+      if (rate >= (window.stepPeak ?? 0)) window.stepPeak = rate;
     }
-    // A step's amount is rounded past 2^53, and the tracker's total is not.
-    if (first === 1 && step === this.#times.length && step > 1) window.growth = this.facts.total.amount;
+    window.peak = window.stepPeak && (this.#judgedPeak(range) ?? window.stepPeak);
     return window;
   }
 
-  /** The steps in which it grew. */
-  rises(): Range[] {
-    const ranges: Range[] = [];
-    for (let step = 1; step < this.#times.length; step++) {
-      if (this.#amounts.get(step) > 0) ranges.push([this.#times.get(step - 1), this.#times.get(step)]);
-    }
-    return ranges;
+  /** The steps in which it grew, each from one reading to the next. */
+  rises(range: Range = [-Infinity, Infinity]): Range[] {
+    const steps = this.#steps;
+    return [...steps.within(range)].filter((index) => steps.get(index).amount > 0n)
+      .map((index) => [steps.times.get(index - 1), steps.times.get(index)]);
   }
 
-  /** Bytes become bits, as links are rated. */
+  /** Its rates, or a gauge's levels. Bytes become bits, as links are rated. */
   series(label: string): Series {
-    const scale = this.facts.unit === "bytes" ? 8 : 1, values = this.#values.toArray().map((value) => value * scale);
-    // The line of the first rate needs a point to start from.
-    const first = values.findIndex(Number.isFinite);
-    if (first > 0) values[first - 1] = values[first];
-    return { label, times: this.#times.toArray(), values };
+    const steps = this.#steps, times = steps.times.toArray();
+    if (this.isGauge) return { label, times, values: times.map((_, i) => Number(steps.get(i).value)), isLevel: true };
+    const scale = this.facts.unit === "bytes" ? 8 : 1;
+    return { label, times, values: steps.rates.toArray().map((rate) => rate * scale) };
   }
 
-  #addStep(time: number, value: number, growth: Growth): void {
-    const last = this.#times.length - 1, doubt = Number(!isExact(growth));
-    const isSameAgain = last > 0 && growth.amount === 0n && this.#amounts.get(last) === 0 &&
-      Object.is(value, this.#values.get(last)) && doubt === this.#doubts.get(last);
-    if (isSameAgain) return this.#times.set(last, time);
-    this.#times.push(time);
-    this.#values.push(value);
-    this.#amounts.push(Number(growth.amount));
-    this.#doubts.push(doubt);
+  #noteCondition(moment: number, { value, error, rejected, saturated: isSaturated = false }: CounterFacts): void {
+    const fault = rejected ?? (value === undefined ? error : undefined), before = this.#conditions.at(-1);
+    if (before?.isSaturated === isSaturated && before.fault === fault) return;
+    this.#conditions.push({ moment, isSaturated, fault });
+  }
+
+  #addStep(time: number, moment: number, { last, value, rejected }: CounterFacts): void {
+    const steps = this.#steps;
+    if (last.status === "reset") this.resets.push({ time, moment });
+    if (last.reason) this.#reasons.push({ moment, reason: last.reason });
+    // A total can change its source, and then the first rate from the new one covers less than the whole step.
+    const start = time - last.seconds * 1000;
+    if (steps.length > 0 && last.rate !== undefined && start > steps.end + SKEW) {
+      steps.add({ time: start, moment, value: undefined, amount: 0n, rate: NaN, isLowerBound: true });
+    }
+    const { amount, rate = NaN } = last;
+    steps.add({ time, moment, value: rejected ? undefined : value, amount, rate, isLowerBound: !isExact(last) });
+  }
+
+  #addJudged(clock: number, { moment, isJudged }: SampleTime, { last }: CounterFacts): void {
+    this.#unjudged.amount += Number(last.amount);
+    this.#unjudged.seconds += last.seconds;
+    if (!isJudged) return;
+    const { amount, seconds, since } = this.#unjudged;
+    if (amount > 0) this.#judgedRises.push({ amount, seconds, clock, span: [since, moment] });
+    this.#unjudged = { amount: 0, seconds: 0, since: moment };
+  }
+
+  /** Undefined where the range holds no whole second in which it rose. */
+  #judgedPeak([start, end]: Range): number | undefined {
+    const watch = new LimitWatch({ over: 0, per: "s" });
+    for (const rise of this.#judgedRises) if (rise.span[0] >= start && rise.span[1] <= end) watch.add(rise);
+    return watch.peak || undefined;
   }
 }

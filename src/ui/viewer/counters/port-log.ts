@@ -2,9 +2,9 @@ import { isTrouble } from "../../../analysis/counters/meanings.ts";
 import type { TrackedPort } from "../../../analysis/counters/tracker.ts";
 import { type Direction, DIRECTIONS } from "../../../analysis/counters/types.ts";
 import { portName } from "../../../base/text/port-name.ts";
-import type { StateSpan } from "../model/history.ts";
+import type { Naming, StateSpan } from "../model/history.ts";
 import type { Range } from "../widgets/time-chart.ts";
-import { type CounterFacts, CounterLog } from "./log.ts";
+import { type CounterFacts, CounterLog, type SampleTime } from "./log.ts";
 
 const TOTALS: Readonly<Record<Direction, Pick<CounterFacts, "unit" | "meaning">>> = {
   transmit_bytes: { unit: "bytes", meaning: "Bytes sent, from the widest counter that the port has" },
@@ -16,8 +16,8 @@ const TOTALS: Readonly<Record<Direction, Pick<CounterFacts, "unit" | "meaning">>
 /** One port's states and counters, through renames and re-adds. */
 export class PortLog {
   port: TrackedPort;
-  /** Every name that its device has had. */
-  readonly names = new Set<string>();
+  /** The names that its device has had, in order. */
+  readonly namings: Naming[] = [];
   readonly states: StateSpan[] = [];
   /** By id; the standard totals are under their `Direction`. */
   readonly counters = new Map<string, CounterLog>();
@@ -30,10 +30,12 @@ export class PortLog {
     return portName(this.port);
   }
 
-  /** `time` is the sample's, and `timeOf` gives that of a reading on the same axis. */
-  add(port: TrackedPort, time: number, timeOf: (clock: number) => number): void {
+  /** `timeOf` gives the time of a reading on the charts' clock. */
+  add(port: TrackedPort, sample: SampleTime, timeOf: (clock: number) => number): void {
+    const time = sample.moment, naming = this.namings.at(-1);
     this.port = port;
-    this.names.add(port.device);
+    if (naming?.name !== port.device) this.namings.push({ name: port.device, start: time, end: time });
+    else if (port.present) naming.end = time;
     const state = port.present ? port.state : "REMOVED", current = this.states.at(-1);
     if (current) current.end = time;
     if (state !== undefined && state !== current?.state) this.states.push({ state, start: time, end: time });
@@ -42,13 +44,13 @@ export class PortLog {
     for (const name of DIRECTIONS) {
       const total = port.traffic[name];
       if (total.value === undefined && !this.counters.has(name)) continue;
-      this.#log(name, latest, { ...total, ...TOTALS[name], name, category: "traffic" });
+      this.#log(name, latest, sample, { ...total, ...TOTALS[name], name, category: "traffic" });
     }
     for (const counter of port.counters) {
       // A narrow twin that has stopped is still worth a mark: other tools read that one.
       const hasStopped = counter.saturated || this.counters.get(counter.id)?.saturations.length;
       if (counter.supersededBy && !hasStopped) this.counters.delete(counter.id);
-      else this.#log(counter.id, timeOf(counter.clock), counter);
+      else this.#log(counter.id, timeOf(counter.clock), sample, counter);
     }
   }
 
@@ -64,8 +66,8 @@ export class PortLog {
     return merged;
   }
 
-  #log(id: string, time: number, facts: CounterFacts): void {
+  #log(id: string, time: number, sample: SampleTime, facts: CounterFacts): void {
     if (!this.counters.has(id)) this.counters.set(id, new CounterLog(facts));
-    this.counters.get(id)!.add(time, facts);
+    this.counters.get(id)!.add(time, sample, facts);
   }
 }

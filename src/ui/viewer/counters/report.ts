@@ -4,6 +4,7 @@ import { formatBitRate, formatBytes, formatCount, formatPerSecond } from "../../
 import { type Direction, DIRECTIONS } from "../../../analysis/counters/types.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { plural } from "../../../base/text/plural.ts";
+import type { CounterKey } from "../model/history.ts";
 import type { Tone } from "../table.ts";
 import type { Mark, Range, Series } from "../widgets/time-chart.ts";
 import { type Cell, TableModel } from "../worker/table-model.ts";
@@ -11,7 +12,8 @@ import type { CounterLog, Window } from "./log.ts";
 import type { PortLog } from "./port-log.ts";
 
 const MOST_SERIES = 8;
-const TIME_UNITS: readonly string[] = ["ticks", "microseconds"];
+/** A peak between two samples is worth a note if it is this many times the peak over a second. */
+const BURST_FACTOR = 1.05;
 const THROUGHPUT = new Map([["transmit_bytes", "sent"], ["receive_bytes", "received"]]);
 
 export interface CounterItem extends Window {
@@ -38,9 +40,8 @@ function isBadNews({ log, growth }: CounterItem): boolean {
 
 /** Errors that grew, by severity; then what has stopped; then the standard totals; then the rest as it came. */
 function rank(item: CounterItem): number {
-  const { category, saturated } = item.log.facts;
-  if (isBadNews(item)) return severityOf(category);
-  return saturated ? 100 : DIRECTIONS.includes(item.id as Direction) ? 200 : 300;
+  if (isBadNews(item)) return severityOf(item.log.facts.category);
+  return item.isSaturated ? 100 : DIRECTIONS.includes(item.id as Direction) ? 200 : 300;
 }
 
 function counterItems(ports: PortLog[], range: Range): CounterItem[] {
@@ -62,18 +63,18 @@ export function saturationMarks({ port, log }: CounterItem): Mark[] {
 
 /** One for the counters that were reset together. */
 function resetMarks({ label, counters }: PortLog): Mark[] {
-  const times = [...counters.values()].flatMap(({ resets }) => resets);
+  const times = [...counters.values()].flatMap(({ resets }) => resets.map(({ time }) => time));
   return Array.from(Map.groupBy(times, (time) => Math.round(time / 100)).values(), (together) => (
     { kind: "reset", time: together[0], tone: "warning", text: `${label}: ${plural(together.length, "counter")} reset` }
   ));
 }
 
-export function counterCharts(ports: PortLog[], whole: Range): CounterCharts {
-  const all = counterItems(ports, whole), readTwice = all.filter(({ growth }) => growth !== undefined);
+export function counterCharts(ports: PortLog[]): CounterCharts {
+  const all = counterItems(ports, [-Infinity, Infinity]), readTwice = all.filter(({ growth }) => growth !== undefined);
   function chart(drawn: CounterItem[], marked: CounterItem[], whenEmpty: string): ChartContents {
     const labelOf = ({ port, id, log }: CounterItem): string =>
       printable((ports.length > 1 ? `${port.label} ` : "") + (THROUGHPUT.get(id) ?? log.facts.name));
-    const leftOut = drawn.length > MOST_SERIES ? `and ${drawn.length - MOST_SERIES} more in the table` : "";
+    const leftOut = drawn.length > MOST_SERIES ? `${drawn.length - MOST_SERIES} more are in the table` : "";
     return {
       series: drawn.slice(0, MOST_SERIES).map((item) => item.log.series(labelOf(item))),
       note: drawn.length > 0 ? leftOut : readTwice.length > 0 ? whenEmpty : "A rate needs two readings.",
@@ -83,29 +84,33 @@ export function counterCharts(ports: PortLog[], whole: Range): CounterCharts {
   const throughput = readTwice.filter(({ id }) => THROUGHPUT.has(id));
   if (throughput.length > MOST_SERIES) throughput.sort((a, b) => Number(b.growth! - a.growth!));
   const traffic = all.filter(({ log: { facts } }) => facts.category === "traffic" && !facts.supersededBy);
-  // Ticks and microseconds of waiting run to millions, and would flatten the errors beside them.
-  const troubles = readTwice.filter(({ log: { facts } }) =>
-    isTrouble(facts.category) && !TIME_UNITS.includes(facts.unit)
-  );
+  const troubles = readTwice.filter(({ log }) => isTrouble(log.facts.category));
   const errors = troubles.filter(({ growth, log }) => growth || log.saturations.length > 0);
   return {
     throughput: chart(throughput, traffic, "No byte counter was read twice."),
-    errors: chart(errors, errors, "No error counter grew."),
+    errors: chart(
+      errors,
+      errors,
+      troubles.length > 0 ? "No error or congestion counter grew." : "No error counter was read twice.",
+    ),
     resets: ports.flatMap(resetMarks),
   };
 }
 
-function cellsOf({ port, id, log, growth, isLowerBound, peak }: CounterItem, [start, end]: Range): Cell[] {
-  const { name, category, unit, meaning, value, error, saturated, total } = log.facts;
-  const isBytes = unit === "bytes";
-  const wasReset = log.resets.some((time) => time >= start && time <= end);
-  const notes = [
-    saturated && "saturated",
+function notesOf({ log, growth, peak = 0, stepPeak = 0, isSaturated, wasReset, problems }: CounterItem): string {
+  return [
+    isSaturated && "saturated",
     wasReset && "reset",
-    log.isGauge && "level",
-    value === undefined && error,
-    total.reason,
-  ];
+    log.isGauge ? "level" : growth === undefined && problems.length === 0 && "not read twice in this time",
+    stepPeak > peak * BURST_FACTOR && `${formatPerSecond(stepPeak)} in one sample`,
+    ...problems,
+  ].filter(Boolean).join(", ");
+}
+
+function cellsOf(item: CounterItem): Cell[] {
+  const { port, id, log, growth, isLowerBound, peak, stepPeak, value } = item;
+  const { name, category, unit, meaning } = log.facts;
+  const isBytes = unit === "bytes";
   const amount = growth !== undefined && (isBytes ? formatBytes : formatCount)(growth);
   return [
     { key: "port", value: port.label },
@@ -117,8 +122,9 @@ function cellsOf({ port, id, log, growth, isLowerBound, peak }: CounterItem, [st
       value: peak,
       shown: peak === undefined ? undefined : (isBytes ? formatBitRate : formatPerSecond)(peak),
     },
+    { key: "peak_sample_rate", value: stepPeak },
     { key: "last_value", value, shown: value === undefined ? undefined : formatCount(value) },
-    { key: "note", value: notes.filter(Boolean).join(", ") || undefined },
+    { key: "note", value: notesOf(item) || undefined },
     { key: "group", value: id.includes("/") ? id.split("/")[0] : "total" },
     { key: "category", value: category },
     { key: "unit", value: unit },
@@ -127,17 +133,26 @@ function cellsOf({ port, id, log, growth, isLowerBound, peak }: CounterItem, [st
 }
 
 function toneOf(item: CounterItem): Tone | undefined {
-  return item.log.facts.saturated ? "critical" : isBadNews(item) ? "warning" : item.growth === 0n ? "quiet" : undefined;
+  return item.isSaturated ? "critical" : isBadNews(item) ? "warning" : item.growth === 0n ? "quiet" : undefined;
 }
 
-/** Without `withIdle`, counters that are known to have stood still are left out. */
-export function counterTable(ports: PortLog[], range: Range, withIdle: boolean): TableModel<CounterItem> {
-  const items = counterItems(ports, range).filter(({ growth, log }) =>
-    withIdle || growth !== 0n || log.facts.saturated
+export interface CounterChoice {
+  /** Undefined for all ports. */
+  portId: number | undefined;
+  range: Range;
+  /** Without it, counters that are known to have stood still are left out. */
+  withIdle: boolean;
+  /** It is listed even if it stood still. */
+  selected: CounterKey | undefined;
+}
+
+export function isCounter({ port, id }: CounterItem, key: CounterKey | undefined): boolean {
+  return port.port.id === key?.portId && id === key.id;
+}
+
+export function counterTable(ports: PortLog[], { range, withIdle, selected }: CounterChoice): TableModel<CounterItem> {
+  const items = counterItems(ports, range).filter((item) =>
+    withIdle || item.growth !== 0n || item.isSaturated || item.problems.length > 0 || isCounter(item, selected)
   );
-  return new TableModel(items, {
-    cellsOf: (item) => cellsOf(item, range),
-    toneOf,
-    hidden: ["at_least", "unit", "category"],
-  });
+  return new TableModel(items, { cellsOf, toneOf, hidden: ["at_least", "peak_sample_rate", "unit", "category"] });
 }

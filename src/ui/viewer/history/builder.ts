@@ -2,24 +2,32 @@ import { attempt } from "../../../analysis/counters/device.ts";
 import { samplePorts } from "../../../analysis/counters/sample.ts";
 import { PortWatch } from "../../../analysis/counters/port-watch.ts";
 import { inHindsight, type TrackedPort } from "../../../analysis/counters/tracker.ts";
-import { ChangeLog } from "../../../analysis/sampling/change-log.ts";
+import { ChangeLog, type LoggedChange } from "../../../analysis/sampling/change-log.ts";
 import type { DeviceSample, Sample } from "../../../analysis/counters/types.ts";
 import type { Source, Stamp } from "../../../sources/source.ts";
+import type { SampleTime } from "../counters/log.ts";
 import { PortLog } from "../counters/port-log.ts";
 import { Numbers } from "../worker/numbers.ts";
 import type { ClockJump } from "../model/clock.ts";
 import { describeDevices, describeSystem } from "./devices.ts";
 import { TimelineEvents } from "./events.ts";
+import type { JudgedSample } from "./evidence.ts";
 import type { Timeline } from "../model/history.ts";
+import type { Range } from "../widgets/time-chart.ts";
+
+const TIME_RESOLUTION_MS = 0.001;
 
 /** Collects a capture's history, one sample at a time. */
 export class HistoryBuilder {
   readonly ports = new Map<number, PortLog>();
+  readonly judgedSamples: JudgedSample[] = [];
   readonly #source: Source;
   readonly #watch = new PortWatch();
   readonly #changes = new ChangeLog();
   readonly #events = new TimelineEvents();
   readonly #moments = new Numbers();
+  /** The clocks of the samples that `check` looked at. */
+  readonly #judged: ReadonlySet<number>;
   /** By name, as last seen. */
   readonly #devices = new Map<string, DeviceSample>();
   readonly #counts = new Map<string, { times: Numbers; values: Numbers }>();
@@ -27,11 +35,12 @@ export class HistoryBuilder {
   readonly #jumps: ClockJump[] = [];
   readonly #first: Stamp;
   /** The latest sample, which is logged only once the next has had the chance to take a reading back. */
-  #held: { ports: TrackedPort[]; time: number } | undefined;
+  #held: { ports: TrackedPort[]; sample: SampleTime } | undefined;
 
   /** `first` is the stamp of the capture's first packet. */
-  constructor(source: Source, first: Stamp) {
+  constructor(source: Source, first: Stamp, judged: ReadonlySet<number>) {
     this.#source = source;
+    this.#judged = judged;
     this.#first = first;
   }
 
@@ -39,20 +48,25 @@ export class HistoryBuilder {
     const source = this.#source;
     const now = source.now();
     const time = this.#timeOf(now.clock);
+    const previous = this.#moments.length > 0 ? this.#moments.get(this.#moments.length - 1) : undefined;
+    // The earliest time that a message of this sample can have.
+    const begin = previous === undefined ? this.#first.time : Math.min(time, previous + TIME_RESOLUTION_MS);
     this.#moments.push(time);
-    this.#noteJump(time, now.time - time);
+    this.#noteJump([begin, time], now.time - time);
     const events = await source.takeEvents();
     // A capture need not show any device. The verdict beside the timeline says why there is none.
     const sample = await attempt([], () => samplePorts(source));
     const update = sample && this.#watch.update(sample);
     for (const change of this.#changes.add(events, update?.changes ?? [], now.clock)) {
-      this.#events.addChange(change, this.#timeOf(change.clock));
+      this.#events.addChange(change, this.#timeOf(change.clock), await this.#readAt(change, sample) ?? begin);
     }
     if (!sample || !update) return;
     this.#changes.noteNames(sample.devices.flatMap(({ netlink }) => netlink ?? []));
     for (const device of sample.devices) this.#devices.set(device.name, device);
     this.#logHeld(update.everSeen);
-    this.#held = { ports: update.everSeen, time };
+    const isJudged = this.#judged.has(sample.clock);
+    if (isJudged) this.judgedSamples.push({ hostTime: sample.time, moment: time });
+    this.#held = { ports: update.everSeen, sample: { moment: time, isJudged } };
     await this.#countResources(sample, time);
   }
 
@@ -73,7 +87,7 @@ export class HistoryBuilder {
       events,
       eventCount: this.#events.count,
       resourceCounts: Array.from(this.#counts, ([label, { times, values }]) => (
-        { label, times: times.toArray(), values: values.toArray() }
+        { label, times: times.toArray(), values: values.toArray(), isLevel: true }
       )),
     };
   }
@@ -82,19 +96,27 @@ export class HistoryBuilder {
 
   #logHeld(next: readonly TrackedPort[]): void {
     if (!this.#held) return;
-    const { ports, time } = this.#held;
+    const { ports, sample } = this.#held;
     for (const port of inHindsight(ports, next)) {
       const log = this.ports.get(port.id);
-      if (log) this.#events.addCounterEvents(log.port, port, time);
+      if (log) this.#events.addCounterEvents(log.port, port, sample.moment, this.#timeOf);
       else this.ports.set(port.id, new PortLog(port));
-      this.ports.get(port.id)!.add(port, time, this.#timeOf);
+      this.ports.get(port.id)!.add(port, sample, this.#timeOf);
     }
   }
 
-  #noteJump(time: number, shift: number): void {
+  /** When the kernel told of a change, or answered with the port's new state. */
+  async #readAt({ origin, kind, clock, device, port }: LoggedChange, sample?: Sample): Promise<number | undefined> {
+    if (origin !== "samples") return this.#timeOf(clock);
+    const netlink = sample?.devices.find(({ name }) => name === device)?.netlink;
+    const reading = kind === "state" && netlink && await attempt([], () => this.#source.port(netlink, port!));
+    return reading ? this.#timeOf(reading.clock) : undefined;
+  }
+
+  #noteJump([begin, time]: Range, shift: number): void {
     const jump = shift - (this.#jumps.at(-1)?.shift ?? 0);
     if (Math.abs(jump) < 1) return;
-    this.#jumps.push({ time, shift });
+    this.#jumps.push({ time: begin, shift });
     this.#events.addClockJump(time, jump);
   }
 

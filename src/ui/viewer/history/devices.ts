@@ -20,12 +20,17 @@ function moved({ total }: Change): string | undefined {
   return total.status === "unknown" ? undefined : `${isLowerBound(total) ? "≥ " : ""}${formatBytes(total.amount)}`;
 }
 
+function namesOf({ namings }: PortLog): string[] {
+  return namings.map(({ name }) => name);
+}
+
 function describePort(log: PortLog): PortHistory {
   const { id, port, present, state, physicalState, linkLayer, speed, netdev, traffic } = log.port;
   return {
     id,
     label: printable(log.label),
-    names: [...log.names],
+    device: log.port.device,
+    namings: log.namings,
     port,
     state: present ? state : "REMOVED",
     facts: [
@@ -44,11 +49,11 @@ function describePort(log: PortLog): PortHistory {
 /** `samples` has each name that was ever seen; a device is listed under its last. */
 export function describeDevices(samples: ReadonlyMap<string, DeviceSample>, ports: PortLog[]): DeviceHistory[] {
   const portsByDevice = Map.groupBy(ports, ({ port }) => port.device);
-  const formerNames = new Set(ports.flatMap(({ names }) => [...names]));
+  const formerNames = new Set(ports.flatMap(namesOf));
   return [...samples.values()].filter(({ name }) => portsByDevice.has(name) || !formerNames.has(name)).map((device) => {
     const logs = portsByDevice.get(device.name) ?? [], identity = identityOf(device);
     const facts: Facts = [
-      ["also named", [...logs[0]?.names ?? []].filter((name) => name !== device.name).join(", ")],
+      ["also named", [...new Set(logs.flatMap(namesOf))].filter((name) => name !== device.name).join(", ")],
       ["driver", identity.driver],
       ["model", identity.model],
       ["protocol", device.netlink?.attributes.dev_protocol],

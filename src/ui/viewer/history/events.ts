@@ -43,29 +43,28 @@ export class TimelineEvents {
   count: number = 0;
   readonly #events: TimelineEvent[] = [];
 
-  addChange(change: LoggedChange, time: number): void {
+  addChange(change: LoggedChange, time: number, readAt: number): void {
     const [words, tone] = wordsFor(change);
     const text = change.origin === "inferred" ? `${words} (inferred)` : words;
-    this.#add({ time, device: change.device, port: change.port, text, tone });
+    this.#add({ time, readAt, device: change.device, port: change.port, text, tone });
   }
 
-  addCounterEvents(before: TrackedPort, now: TrackedPort, time: number): void {
+  addCounterEvents(before: TrackedPort, now: TrackedPort, time: number, timeOf: (clock: number) => number): void {
     if (now.readded) return;
     const place = { time, device: now.device, port: now.port ?? undefined, isOfCounters: true };
-    if (now.counters.some(({ last }) => last.status === "reset")) {
-      this.#add({ ...place, text: "Counters reset", tone: "warning" });
-    }
+    const reset = now.counters.find(({ last }) => last.status === "reset");
+    if (reset) this.#add({ ...place, readAt: timeOf(reset.clock), text: "Counters reset", tone: "warning" });
     const wrong = now.counters.filter(({ id, rejected }) =>
       rejected && !before.counters.find((counter) => counter.id === id)?.rejected
     );
     if (wrong.length > 0) {
       const others = wrong.length > 1 ? ` and ${wrong.length - 1} more` : "";
       const text = `No rate for ${wrong[0].name}${others}: ${wrong[0].rejected}`;
-      this.#add({ ...place, text, tone: "warning", isOfCounters: false });
+      this.#add({ ...place, readAt: timeOf(wrong[0].clock), text, tone: "warning", isOfCounters: false });
     }
-    for (const { id, name, saturated } of now.counters) {
+    for (const { id, name, saturated, clock } of now.counters) {
       if (saturated && before.counters.find((counter) => counter.id === id)?.saturated === false) {
-        this.#add({ ...place, text: `${name} saturated`, tone: "critical" });
+        this.#add({ ...place, readAt: timeOf(clock), text: `${name} saturated`, tone: "critical" });
       }
     }
   }

@@ -2,7 +2,7 @@
 import type { Chunks } from "../../../capture/chunks.ts";
 import { summarize } from "../../../capture/summary.ts";
 import { RdmamonError } from "../../../base/errors.ts";
-import { checkHealth } from "../../../analysis/health/check.ts";
+import { checkCapture } from "../../../analysis/health/wire-captures.ts";
 import { sampleSteps } from "../../../analysis/sampling/steps.ts";
 import { asPart, EntryReader } from "../../../sources/replay/entry-reader.ts";
 import { openCapture } from "../../../sources/replay/replay.ts";
@@ -12,8 +12,10 @@ import {
   type ChartContents,
   type CounterCharts,
   counterCharts,
+  type CounterChoice,
   type CounterItem,
   counterTable,
+  isCounter,
   saturationMarks,
 } from "../counters/report.ts";
 import type { ResourceTableName } from "../resources/kinds.ts";
@@ -22,11 +24,12 @@ import { readDumps } from "../resources/reader.ts";
 import type { SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
 import type { Arrangement, ExportFormat, TableRow, TableState } from "../table.ts";
-import type { Range } from "../widgets/time-chart.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { readBlob, throttled } from "../worker/turns.ts";
-import type { History, Timeline } from "../model/history.ts";
+import type { CounterKey, History } from "../model/history.ts";
+import { sampledRange } from "../model/moments.ts";
 import { HistoryBuilder } from "./builder.ts";
+import { EvidenceFinder } from "./evidence.ts";
 
 export class HistoryService {
   readonly #notify: (progress: number) => void;
@@ -35,6 +38,7 @@ export class HistoryService {
   #file = new Blob();
   #job = new AbortController();
   #ports: ReadonlyMap<number, PortLog> = new Map();
+  #moments: Float64Array = new Float64Array();
   #counters: TableModel<CounterItem> | undefined;
   #moment: ResourceSnapshot | undefined;
 
@@ -42,14 +46,20 @@ export class HistoryService {
     this.#notify = throttled(notify);
   }
 
-  /** Undefined if it was cancelled. Three passes, so that each part is exactly what its command would print. */
+  /** Undefined if it was cancelled. Up to four passes, so that each part is exactly what its command would print. */
   read(file: Blob): Promise<History | undefined> {
     this.#file = file;
-    return this.#run(3, async (nextPass) => {
+    return this.#run(4, async (nextPass) => {
       const { summary } = await summarize(nextPass());
-      const timeline = await this.#buildTimeline(nextPass());
-      const health = await checkHealth(await openCapture(nextPass(), { position: "start" })).catch(explain);
-      return { ...timeline, summary, health };
+      const judged = new Set<number>();
+      const health = await checkCapture(nextPass, { onSample: ({ clock }) => judged.add(clock) }).catch(explain);
+      const builder = await this.#replay(nextPass(), judged);
+      const timeline = await builder.finish();
+      this.#ports = builder.ports;
+      this.#moments = timeline.moments;
+      const finder = new EvidenceFinder(timeline, builder.ports, builder.judgedSamples);
+      const evidence = typeof health === "string" ? [] : health.findings.map((finding) => finder.find(finding));
+      return { ...timeline, summary, health, evidence };
     });
   }
 
@@ -58,23 +68,32 @@ export class HistoryService {
     this.#job.abort();
   }
 
-  counterCharts(portId: number | undefined, whole: Range): CounterCharts {
-    return counterCharts(this.#chosenPorts(portId), whole);
+  counterCharts(portId: number | undefined): CounterCharts {
+    return counterCharts(this.#chosenPorts(portId));
   }
 
-  arrangeCounters(portId: number | undefined, range: Range, withIdle: boolean, how: Arrangement): TableState {
-    this.#counters = counterTable(this.#chosenPorts(portId), range, withIdle);
-    return this.#counters.arrange(how);
+  /** `selected` is the position of the selected counter, or -1. */
+  arrangeCounters(choice: CounterChoice, how: Arrangement): TableState & { selected: number } {
+    const range = sampledRange(this.#moments, choice.range);
+    const table = this.#counters = counterTable(this.#chosenPorts(choice.portId), { ...choice, range });
+    const state = table.arrange(how), row = table.items.findIndex((item) => isCounter(item, choice.selected));
+    return { ...state, selected: row < 0 ? -1 : table.rows(0, state.count).findIndex(({ id }) => id === row) };
   }
 
   counterRows(start: number, count: number): TableRow[] {
     return this.#counters?.rows(start, count) ?? [];
   }
 
-  counterChart(row: number): ChartContents & { isGauge: boolean; unit: string } {
-    const item = this.#counters!.items[row], { port, log } = item;
+  counterChart(row: number): ChartContents & { key: CounterKey; unit: string } {
+    const item = this.#counters!.items[row], { port, id, log } = item;
     const series = [log.series(printable(`${port.label} ${log.facts.name}`))];
-    return { series, note: "", saturations: saturationMarks(item), isGauge: log.isGauge, unit: log.facts.unit };
+    return {
+      series,
+      note: "",
+      saturations: saturationMarks(item),
+      key: { portId: port.port.id, id },
+      unit: log.facts.unit,
+    };
   }
 
   exportCounters(format: ExportFormat): Promise<Blob> {
@@ -119,16 +138,15 @@ export class HistoryService {
     return [...this.#ports.values()].filter(({ port }) => id === undefined || port.id === id);
   }
 
-  async #buildTimeline(input: Chunks): Promise<Timeline> {
+  async #replay(input: Chunks, judged: ReadonlySet<number>): Promise<HistoryBuilder> {
     const start = new EntryReader([asPart(readBlob(this.#file))]);
     await start.peek();
     await start.close();
     const source = await openCapture(input, { position: "start" });
-    const builder = new HistoryBuilder(source, start.first ?? source.now());
+    const builder = new HistoryBuilder(source, start.first ?? source.now(), judged);
     await source.watchEvents();
     for await (const _ of sampleSteps(source, { interval: 0 })) await builder.sample();
-    this.#ports = builder.ports;
-    return builder.finish();
+    return builder;
   }
 
   /** Cancels the job before it. `nextPass` gives the file from its start. */

@@ -108,8 +108,12 @@ export class MessageService {
     return position < passed.length && passed.get(position) === index ? position : -1;
   }
 
+  /** A reading has the time of the message that ends its exchange, and the first reply is what holds it. */
   indexAt(time: number): number {
-    return this.#store.indexAt(time);
+    const index = this.#store.indexAt(time), message = index < 0 ? undefined : this.#store.get(index);
+    if (message?.time !== time || message.request === index) return index;
+    const { reply } = this.#store.get(message.request);
+    return reply < 0 ? index : reply;
   }
 
   indexOfFrame(frame: number): number {

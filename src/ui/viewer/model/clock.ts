@@ -6,11 +6,13 @@ export interface ClockJump {
   shift: number;
 }
 
+/** To the microsecond, so that the time of a reading is exactly that of its message. */
 export function toHostTime(jumps: readonly ClockJump[], time: number): number {
-  return time + (jumps.findLast((jump) => jump.time <= time)?.shift ?? 0);
+  return Math.round((time + (jumps.findLast((jump) => jump.time <= time)?.shift ?? 0)) * 1000) / 1000;
 }
 
-/** A time that the host's clock showed twice is taken as the later. */
-export function fromHostTime(jumps: readonly ClockJump[], hostTime: number): number {
-  return hostTime - (jumps.findLast(({ time, shift }) => time + shift <= hostTime)?.shift ?? 0);
+/** A time that the host's clock showed twice before `end` is taken as the later. */
+export function fromHostTime(jumps: readonly ClockJump[], hostTime: number, end: number = Infinity): number {
+  const jump = jumps.findLast(({ time, shift }) => time + shift <= hostTime && hostTime - shift <= end);
+  return hostTime - (jump?.shift ?? 0);
 }

@@ -13,8 +13,29 @@ export interface StateSpan {
   end: number;
 }
 
+/** From the first to the last sample in which a device had a name. */
+export interface Naming {
+  name: string;
+  start: number;
+  end: number;
+}
+
+export interface CounterKey {
+  portId: number;
+  id: string;
+}
+
+/** What a link to the Counters view shows. What it leaves out is not narrowed. */
+export interface CounterTarget {
+  portId?: number;
+  range?: Range;
+  counter?: CounterKey;
+}
+
 export interface TimelineEvent {
   time: number;
+  /** When the message that shows it came, if that was earlier. */
+  readAt?: number;
   /** As it was named then. */
   device?: string;
   port?: number;
@@ -30,8 +51,9 @@ export type Facts = [name: string, value: string | undefined][];
 export interface PortHistory {
   id: number;
   label: string;
-  /** Every name that its device has had. */
-  names: string[];
+  /** Its device's last name, and all that it has had. */
+  device: string;
+  namings: Naming[];
   port: number | null;
   state?: string;
   facts: Facts;
@@ -63,8 +85,19 @@ export interface Timeline {
   resourceCounts: Series[];
 }
 
+/** Where the capture shows what a finding says. */
+export interface Evidence {
+  /** When it was first and last seen. */
+  period?: Range;
+  /** When the first message that shows it came. */
+  readAt?: number;
+  counters: CounterTarget;
+}
+
 export interface History extends Timeline {
   summary: Summary;
   /** What `check --from` reports, or why it cannot. */
   health: HealthReport | string;
+  /** For each of its findings. */
+  evidence: Evidence[];
 }

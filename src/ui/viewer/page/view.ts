@@ -1,3 +1,5 @@
+import type { CounterTarget } from "../model/history.ts";
+
 export const VIEW_NAMES = ["overview", "counters", "resources", "messages"] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
 
@@ -15,5 +17,5 @@ export interface Links {
   messagesFrom(frame: number): void;
   messagesMatching(filter: string): void;
   resourcesAt(time: number, filter?: string): void;
-  countersOf(device: string, port?: number): void;
+  countersOf(target: CounterTarget): void;
 }

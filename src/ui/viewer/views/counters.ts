@@ -1,7 +1,9 @@
 import { formatBitRate, formatCount, formatPerSecond } from "../../../base/units.ts";
 import { countOf, formatClock, formatInterval } from "../format.ts";
-import type { History, PortHistory } from "../model/history.ts";
-import { concerns, eventMark } from "./events.ts";
+import type { CounterKey, CounterTarget, History, PortHistory } from "../model/history.ts";
+import { sampledRange } from "../model/moments.ts";
+import { portsAt, portsOf } from "../model/places.ts";
+import { eventMark } from "./events.ts";
 import type { Capture } from "../page/capture.ts";
 import { exportButtons } from "../page/download.ts";
 import type { Links, View } from "../page/view.ts";
@@ -15,6 +17,8 @@ import type { CounterCharts } from "../counters/report.ts";
 const ALL_PORTS = "all";
 /** Milliseconds. */
 const NARROWEST = 10;
+/** Pixels, as in the style sheets. */
+const NARROW_WINDOW = 720;
 
 function formatBits(bitsPerSecond: number): string {
   return formatBitRate(bitsPerSecond / 8);
@@ -23,13 +27,14 @@ function formatBits(bitsPerSecond: number): string {
 export class CountersView implements View {
   readonly element = h("div", { class: "view counters" });
   readonly #capture: Capture;
-  readonly #port = h("select", { "aria-label": "Port", onchange: () => this.#showPort() });
+  readonly #port = h("select", { "aria-label": "Port", onchange: () => this.#showPort(undefined) });
   readonly #filter = filterBox("Filter counters", "retry  category=loss", () => this.#arrange());
   readonly #withIdle = h("input", { type: "checkbox", onchange: () => this.#arrange() });
   readonly #rangeText = h("span", { class: "quiet range", role: "status" });
+  readonly #sampledText = h("span", { class: "quiet sampled minor" });
   readonly #count = h("span", { class: "count" });
   readonly #nothing = h("div", { class: "overlay" });
-  readonly #backToErrors = button("Back to errors", () => this.#showErrors(), { class: "link" });
+  readonly #backToErrors = button("Back to errors", () => this.#deselect(), { class: "link" });
   readonly #throughput: TimeChart;
   readonly #second: TimeChart;
   readonly #grid: Grid;
@@ -38,13 +43,14 @@ export class CountersView implements View {
   #marks: Mark[] = [];
   #range: Range = [0, 1];
   #sort: Sort | undefined;
+  #selected: CounterKey | undefined;
 
   constructor(capture: Capture, links: Links) {
     this.#capture = capture;
     const onZoom = (range?: Range): void => this.#zoomTo(range);
-    const height = (share: number): number => Math.max(110, Math.round(innerHeight * share));
-    this.#throughput = new TimeChart({ height: height(0.2), shows: "rates", onZoom }, capture.signal);
-    this.#second = new TimeChart({ height: height(0.2), shows: "rates", onZoom }, capture.signal);
+    const height = Math.max(100, Math.round(innerHeight * (innerWidth > NARROW_WINDOW ? 0.2 : 0.15)));
+    this.#throughput = new TimeChart({ height, shows: "rates", onZoom }, capture.signal);
+    this.#second = new TimeChart({ height, shows: "rates", onZoom }, capture.signal);
     this.#grid = new Grid({
       label: "Counters",
       fetch: (start, count) => capture.replay.counterRows(start, count),
@@ -54,6 +60,8 @@ export class CountersView implements View {
         this.#arrange();
       },
     });
+    // A chart's caption can take another line, and push the selected row out of view.
+    new ResizeObserver(() => this.#grid.revealSelected()).observe(this.#grid.element);
     whenReplayed(capture, this.element, (history) => this.#build(history, links));
   }
 
@@ -70,13 +78,17 @@ export class CountersView implements View {
     if (key in moves) this.#zoomTo(moves[key]);
   }
 
-  showPort(device: string, port?: number): void {
-    this.#port.value = String(this.#ports().find((other) => concerns({ device, port }, other))?.id ?? ALL_PORTS);
-    this.#showPort();
+  /** Whatever was zoomed to or filtered before is dropped, since it could hide the target. */
+  showTarget({ portId, range, counter }: CounterTarget): void {
+    if (!this.#history) return;
+    this.#port.value = String(portId ?? ALL_PORTS);
+    this.#filter.value = "";
+    this.#range = this.#withinCapture(range);
+    this.#showPort(counter);
   }
 
   #ports(): PortHistory[] {
-    return this.#history?.devices.flatMap(({ ports }) => ports) ?? [];
+    return this.#history ? portsOf(this.#history) : [];
   }
 
   #portId(): number | undefined {
@@ -110,11 +122,11 @@ export class CountersView implements View {
         ),
         this.#rangeText,
         button("Messages", () => links.messagesAt(this.#range[0]), {
-          class: "link",
+          class: "link minor",
           title: "From the start of this time",
         }),
         button("Resources", () => links.resourcesAt(this.#range[1]), {
-          class: "link",
+          class: "link minor",
           title: "At the end of this time",
         }),
         h(
@@ -129,23 +141,35 @@ export class CountersView implements View {
         { class: "bar" },
         this.#filter,
         h("label", {}, this.#withIdle, "Unchanged too"),
+        this.#sampledText,
         this.#count,
-        exportButtons(this.#capture, () => "counters", this.#capture.replay.exportCounters),
+        exportButtons(this.#capture, () => this.#exportName(), this.#capture.replay.exportCounters),
       ),
       h("div", { class: "table" }, this.#grid.element, this.#nothing),
     );
-    this.#showPort();
+    this.#showPort(undefined);
   }
 
-  async #showPort(): Promise<void> {
-    if (!this.#history) return;
-    const id = this.#portId(), port = this.#ports().find((port) => port.id === id);
-    const charts = this.#charts = await this.#capture.replay.counterCharts(id, this.#history.range);
-    const events = this.#history.events.filter((event) => !event.isOfCounters && (!port || concerns(event, port)));
-    this.#marks = [...events.map(eventMark), ...charts.resets];
+  async #showPort(selected: CounterKey | undefined): Promise<void> {
+    const id = this.#portId(), ports = this.#ports();
+    this.#selected = selected;
+    const charts = this.#charts = await this.#capture.replay.counterCharts(id);
+    const events = this.#history!.events.filter((event) =>
+      !event.isOfCounters && (id === undefined || portsAt(ports, event, event.time).some((port) => port.id === id))
+    );
+    this.#marks = [...events.map((event) => eventMark(event, ports)), ...charts.resets];
     this.#draw(this.#throughput, { title: "Throughput", format: formatBits, ...charts.throughput });
     this.#showErrors();
-    await this.#arrange();
+    const position = await this.#arrange();
+    if (position >= 0) this.#grid.select(position);
+  }
+
+  /** The button that does this goes away, so the focus moves to the table. */
+  #deselect(): void {
+    this.#selected = undefined;
+    this.#grid.element.focus();
+    this.#showErrors();
+    this.#arrange();
   }
 
   #draw(chart: TimeChart, data: ChartData & { saturations: Mark[] }): void {
@@ -162,31 +186,55 @@ export class CountersView implements View {
 
   async #showCounter(row: number): Promise<void> {
     const chart = await this.#capture.replay.counterChart(row);
-    const format = chart.isGauge ? formatCount : chart.unit === "bytes" ? formatBits : formatPerSecond;
-    this.#draw(this.#second, { ...chart, title: "Selected counter", format, note: this.#backToErrors });
+    this.#selected = chart.key;
+    const format = chart.series[0].isLevel ? formatCount : chart.unit === "bytes" ? formatBits : formatPerSecond;
+    this.#draw(this.#second, { ...chart, title: "Selected", format, note: this.#backToErrors });
   }
 
-  /** Keeps the range's width where it can, and stays within the capture. */
-  #zoomTo(range: Range | undefined): void {
-    if (!this.#history) return;
-    const [first, last] = this.#history.range, [start, end] = range ?? [first, last];
+  /** Keeps the range's width where it can. */
+  #withinCapture(range: Range | undefined): Range {
+    const [first, last] = this.#history!.range, [start, end] = range ?? [first, last];
     const width = Math.min(Math.max(end - start, NARROWEST), last - first);
     const from = Math.max(first, Math.min(start, last - width));
-    this.#range = width === last - first ? [first, last] : [from, from + width];
+    return width === last - first ? [first, last] : [from, from + width];
+  }
+
+  #zoomTo(range: Range | undefined): void {
+    if (!this.#history) return;
+    this.#range = this.#withinCapture(range);
     for (const chart of [this.#throughput, this.#second]) chart.setRange(this.#range);
     this.#arrange();
   }
 
-  async #arrange(): Promise<void> {
-    const [start, end] = this.#range, how = { filter: this.#filter.value, sort: this.#sort };
-    const table = await this.#capture.replay.arrangeCounters(this.#portId(), this.#range, this.#withIdle.checked, how);
+  #sampledRange(): Range {
+    return sampledRange(this.#history!.moments, this.#range);
+  }
+
+  /** An export of a part of the capture says which. */
+  #exportName(): string {
+    const isWhole = this.#range.every((time, i) => time === this.#history!.range[i]);
+    const times = isWhole ? [] : this.#sampledRange().map((time) => formatClock(time).replaceAll(":", ""));
+    return ["counters", ...times].join("-");
+  }
+
+  /** Returns the position of the selected counter, or -1. */
+  async #arrange(): Promise<number> {
+    const range = this.#range, [start, end] = range, [first, last] = this.#sampledRange();
+    const table = await this.#capture.replay.arrangeCounters(
+      { portId: this.#portId(), range, withIdle: this.#withIdle.checked, selected: this.#selected },
+      { filter: this.#filter.value, sort: this.#sort },
+    );
     this.#rangeText.textContent = `${formatClock(start)} to ${formatClock(end)} UTC (${formatInterval(end - start)})`;
+    this.#sampledText.textContent = first < last
+      ? `Samples of ${formatClock(first)} to ${formatClock(last)}`
+      : `One sample, at ${formatClock(last)}`;
     this.#count.textContent = countOf(table.matched, table.total, "counter");
     this.#grid.setColumns(table.columns, this.#sort);
-    this.#grid.update(table.count, -1);
+    this.#grid.update(table.count, table.selected);
     fill(
       this.#nothing,
       table.count === 0 && emptyState(table.total > 0 ? "No counter matches" : "No counter changed in this time"),
     );
+    return table.selected;
   }
 }

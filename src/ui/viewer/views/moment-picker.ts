@@ -6,6 +6,7 @@ import { eventMark } from "./events.ts";
 import type { Links } from "../page/view.ts";
 import { explain } from "../rpc.ts";
 import { button, h } from "../widgets/dom.ts";
+import { portsOf } from "../model/places.ts";
 import { TimeChart } from "../widgets/time-chart.ts";
 
 /** Chooses a moment: on a chart of the resource counts, with a slider over the samples, or typed as for `--at`. */
@@ -88,7 +89,7 @@ export class MomentPicker {
     this.#typed.ariaInvalid = null;
     this.#clock.textContent = `${formatClock(time)} UTC`;
     this.#slider.valueAsNumber = Math.max(0, moments.findLastIndex((moment) => moment <= time));
-    this.#chart.setMarks([...events.map(eventMark), {
+    this.#chart.setMarks([...events.map((event) => eventMark(event, portsOf(this.#history))), {
       kind: "moment",
       time,
       tone: "quiet",

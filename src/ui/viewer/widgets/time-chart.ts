@@ -2,16 +2,9 @@ import uPlot from "uplot";
 import { formatClock } from "../format.ts";
 import type { Tone } from "../table.ts";
 import { fill, h } from "./dom.ts";
+import { highest, type Range, type Series, stepPaths, valueAt } from "./step-line.ts";
 
-/** Milliseconds since 1970. */
-export type Range = [start: number, end: number];
-
-export interface Series {
-  label: string;
-  times: Float64Array;
-  /** NaN where it is unknown, which leaves a gap. */
-  values: Float64Array;
-}
+export type { Range, Series };
 
 export interface Mark {
   kind: "event" | "reset" | "saturated" | "moment";
@@ -24,7 +17,7 @@ export interface Mark {
 
 export interface ChartOptions {
   height: number;
-  /** Rates hold for the time before their sample, levels for the time after it. */
+  /** Charts that show the same share their cursor. */
   shows: "rates" | "levels";
   /** Without a range: back to the whole. */
   onZoom?(range?: Range): void;
@@ -49,6 +42,8 @@ export const MARK_SYMBOLS: Readonly<Record<Mark["kind"], string>> = {
 /** Marks that are closer than this many pixels become one. */
 const MARK_SPACING = 14, MOST_MARK_LINES = 8;
 const SERIES_COLOURS = 8;
+/** Pixels: what the marks and the times take of a chart, and what a label needs. */
+const AXES_HEIGHT = 38, LABEL_HEIGHT = 12;
 /** uPlot's numbers for kinds of scale. The second is logarithmic, but has room for zero. */
 const LINEAR = 1, ARCSINH = 4;
 
@@ -61,17 +56,16 @@ function swatch(index: number): HTMLElement {
   return h("span", { class: "swatch", style });
 }
 
-function powersOfTen(most: number): number[] {
+/** The ticks of a logarithmic axis. Zero is left out where it would touch 1. */
+function powersOfTen(plot: uPlot, most: number): number[] {
   const decades = Math.max(0, Math.floor(Math.log10(most))), step = Math.ceil((decades + 1) / 4);
-  return [0, ...Array.from({ length: Math.floor(decades / step) + 1 }, (_, i) => 10 ** (i * step))];
+  const powers = Array.from({ length: Math.floor(decades / step) + 1 }, (_, i) => 10 ** (i * step));
+  return Math.asinh(1) / Math.asinh(most) * (plot.height - AXES_HEIGHT) < LABEL_HEIGHT ? powers : [0, ...powers];
 }
 
-function join(series: Series[]): uPlot.AlignedData {
-  if (series.length === 0) return [[]];
-  return uPlot.join(series.map(({ times, values }) => [
-    Array.from(times),
-    Array.from(values, (value) => Number.isNaN(value) ? null : value),
-  ]));
+/** uPlot draws the axes and the cursor, and gets only the corners of the plot. The lines come from `stepPaths`. */
+function corners(series: Series[], range: Range): uPlot.AlignedData {
+  return [range, ...series.map((one) => [0, highest(one, range)])];
 }
 
 /** Series over time, with marks. Charts of one page share their cursor. */
@@ -79,17 +73,24 @@ export class TimeChart {
   readonly element: HTMLElement;
   readonly #options: ChartOptions;
   readonly #title = h("h2");
+  readonly #note = h("span", { class: "note quiet" });
   readonly #legend = h("span", { class: "legend" });
   readonly #canvas = h("div", { class: "plot", role: "img" });
   readonly #markLayer = h("div", { class: "marks" });
   readonly #readout = h("div", { class: "readout", hidden: true });
   #plot: uPlot | undefined;
+  #series: Series[] = [];
   #marks: Mark[] = [];
   #range: Range = [0, 1];
 
   constructor(options: ChartOptions, closing: AbortSignal) {
     this.#options = options;
-    this.element = h("figure", { class: "chart" }, h("figcaption", {}, this.#title, this.#legend), this.#canvas);
+    this.element = h(
+      "figure",
+      { class: "chart" },
+      h("figcaption", {}, this.#title, this.#note, this.#legend),
+      this.#canvas,
+    );
     new ResizeObserver(() => this.#canvas.clientWidth > 0 && this.#plot?.setSize(this.#size())).observe(this.#canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#plot?.redraw(true, true), {
       signal: closing,
@@ -101,6 +102,7 @@ export class TimeChart {
     const { title, series, note } = data;
     this.#plot?.destroy();
     this.#range = range;
+    this.#series = series;
     this.#title.textContent = title;
     this.#canvas.ariaLabel = `${title}: ${series.map(({ label }) => label).join(", ")}`;
     const keys = series.map(({ label }, i) => {
@@ -112,9 +114,10 @@ export class TimeChart {
       const key = h("button", { type: "button", "aria-pressed": "true", onclick }, swatch(i), label);
       return key;
     });
-    fill(this.#legend, ...keys, note && h("span", { class: "quiet" }, note));
+    fill(this.#legend, ...keys);
+    fill(this.#note, note);
     this.#canvas.hidden = series.length === 0;
-    this.#plot = series.length ? new uPlot(this.#configure(data), join(series), this.#canvas) : undefined;
+    this.#plot = series.length ? new uPlot(this.#configure(data), corners(series, range), this.#canvas) : undefined;
     this.#plot?.over.append(this.#markLayer, this.#readout);
   }
 
@@ -125,7 +128,7 @@ export class TimeChart {
 
   setRange(range: Range): void {
     this.#range = range;
-    this.#plot?.setScale("x", { min: range[0], max: range[1] });
+    this.#plot?.setData(corners(this.#series, range));
   }
 
   #size(): { width: number; height: number } {
@@ -175,20 +178,24 @@ export class TimeChart {
           size: 76,
           space: 26,
           ...isLogarithmic &&
-            { splits: (_plot, _axis, _least, most) => powersOfTen(most), filter: (_plot, ticks) => ticks },
-          values: (_plot, ticks) => ticks.map((value) => shows === "levels" && value % 1 ? "" : format(value)),
+            { splits: (plot, _axis, _least, most) => powersOfTen(plot, most), filter: (_plot, ticks) => ticks },
+          values: (_plot, ticks) => ticks.map((value) => series[0].isLevel && value % 1 ? "" : format(value)),
         },
       ],
       series: [
         {},
-        ...series.map(({ times }, i) => ({
+        ...series.map((one, i) => ({
           stroke: () => colour(`series-${i % SERIES_COLOURS}`),
           fill: series.length > 2 ? undefined : () => `${colour(`series-${i % SERIES_COLOURS}`)}14`,
           // What one port sends another receives, so lines often lie on top of each other.
           dash: i % 2 ? [5 * devicePixelRatio, 4 * devicePixelRatio] : [],
           width: 1.5,
-          paths: uPlot.paths.stepped!({ align: shows === "rates" ? -1 : 1 }),
-          points: { show: times.length === 1 },
+          paths: (plot: uPlot) =>
+            stepPaths(one, this.#range, {
+              x: (time) => plot.valToPos(time, "x", true),
+              y: (value) => Math.round(plot.valToPos(value, "y", true)),
+            }),
+          points: { show: false },
         })),
       ],
       hooks: {
@@ -214,13 +221,9 @@ export class TimeChart {
     const { left = -1 } = plot.cursor, time = plot.posToVal(left, "x"), width = plot.over.clientWidth;
     this.#readout.hidden = left < 0;
     if (left < 0) return;
-    const lines = series.flatMap(({ label, times, values }, i) => {
-      const step = this.#options.shows === "rates"
-        ? times.findIndex((t) => t >= time)
-        : times.findLastIndex((t) => t <= time);
-      const isKnown = Number.isFinite(values[step]) && time >= times[0],
-        value = isKnown ? format(values[step]) : "unknown";
-      return plot.series[i + 1].show ? [h("div", {}, swatch(i), label, h("strong", {}, value))] : [];
+    const lines = series.flatMap((one, i) => {
+      const value = valueAt(one, time), text = Number.isFinite(value) ? format(value) : "unknown";
+      return plot.series[i + 1].show ? [h("div", {}, swatch(i), one.label, h("strong", {}, text))] : [];
     });
     fill(this.#readout, h("span", { class: "quiet" }, formatClock(time)), ...lines);
     this.#readout.style.cssText = left < width / 2 ? `left: ${left + 12}px` : `right: ${width - left + 12}px`;

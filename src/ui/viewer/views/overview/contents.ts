@@ -3,6 +3,7 @@ import type { Summary } from "../../../../capture/summary.ts";
 import type { Connect } from "../../../../protocol/mad/connects.ts";
 import { plural } from "../../../../base/text/plural.ts";
 import { formatCount } from "../../../../base/units.ts";
+import { describeOutcome, describeOutcomes } from "../../../decode/summary.ts";
 import type { Links } from "../../page/view.ts";
 import { type Child, h } from "../../widgets/dom.ts";
 import { badge, card, link, shortTable } from "./card.ts";
@@ -19,17 +20,24 @@ function counts(title: string, entries: [string, number][], onPick?: (name: stri
   return card(title, table);
 }
 
-function connectCells({ frame, client, server, outcome, reason, why, tries }: Connect, links: Links): Child[] {
-  const details = [reason, tries > 1 && `${tries} tries`, why].filter(Boolean).join(", ");
+function totals(text: string): HTMLElement {
+  return h("span", { class: "totals quiet" }, text);
+}
+
+function connectCells(connect: Connect, links: Links): Child[] {
+  const { frame, client, server, outcome } = connect;
+  // The badge has the first word.
+  const details = describeOutcome(connect).slice(outcome.length);
   return [
     link(`Frame ${frame}`, () => links.messagesFrom(frame)),
     badge(outcome, outcome === "established" ? "good" : outcome === "accepted" ? "warning" : "critical"),
-    h("span", {}, `${client} > ${server} `, h("span", { class: "quiet" }, details)),
+    h("span", {}, details && h("div", {}, details), h("div", { class: details && "quiet" }, `${client} > ${server}`)),
   ];
 }
 
 export function contentsCards(summary: Summary, links: Links): { fabric: Child[]; counts: Child[] } {
-  const { commands, errors, mads, mad_errors, mad_requests: { first_unanswered }, connects, transport } = summary;
+  const { commands, errors, mads, mad_errors, mad_requests, connects, transport } = summary;
+  const { requests, retries, unanswered, first_unanswered } = mad_requests;
   const failuresFirst = connects.list.toSorted((a, b) =>
     Number(a.outcome === "established") - Number(b.outcome === "established")
   );
@@ -41,9 +49,12 @@ export function contentsCards(summary: Summary, links: Links): { fabric: Child[]
         (name) => links.messagesMatching(/^\D/.test(name) ? name : `errno=${name}`),
       ),
       failuresFirst.length > 0 &&
-      card("Connects", shortTable(failuresFirst, 8, (connect) => connectCells(connect, links))),
+      card(
+        ["Connects", totals(describeOutcomes(connects))],
+        shortTable(failuresFirst, 8, (connect) => connectCells(connect, links)),
+      ),
       first_unanswered.length > 0 && card(
-        "MAD requests without a reply",
+        ["MAD requests without a reply", totals(`${formatCount(unanswered)} of ${formatCount(requests)}`)],
         shortTable(first_unanswered, 8, (request) => [
           link(`Frame ${request.frame}`, () => links.messagesFrom(request.frame)),
           `${request.class} ${request.attribute} to ${request.destination}, ${plural(request.tries, "try", "tries")}`,
@@ -64,6 +75,7 @@ export function contentsCards(summary: Summary, links: Links): { fabric: Child[]
         (name) => links.messagesMatching(`command=${name.replace(" ", "")}`),
       ),
       counts("MADs", Object.entries(mads), (name) => links.messagesMatching(`"command=${name}"`)),
+      counts("MAD requests", [["sent", requests], ["retries", retries], ["unanswered", unanswered]]),
       counts("Other RoCE and InfiniBand packets", transport.opcodes.map(({ name, packets }) => [name, packets])),
     ],
   };

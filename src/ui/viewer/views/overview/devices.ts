@@ -13,11 +13,11 @@ function inline(facts: Facts): HTMLElement {
   );
 }
 
-function portRow({ label, names, port, state, facts }: PortHistory, links: Links): HTMLElement {
+function portRow({ id, label, state, facts }: PortHistory, links: Links): HTMLElement {
   return h(
     "div",
     { class: "port" },
-    link(label, () => links.countersOf(names.at(-1)!, port ?? undefined), "Its counters"),
+    link(label, () => links.countersOf({ portId: id }), "Its counters"),
     state && badge(printable(state), stateTone(state)),
     inline(facts),
   );

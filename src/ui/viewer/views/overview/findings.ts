@@ -1,62 +1,67 @@
-import type { HealthReport } from "../../../../analysis/health/report.ts";
-import type { Finding, Severity } from "../../../../analysis/verdict/finding.ts";
-import type { Status } from "../../../../analysis/verdict/verdict.ts";
+// What `check --from` says, with links to the evidence.
+import type { Finding } from "../../../../analysis/verdict/finding.ts";
 import { printable } from "../../../../base/text/escape.ts";
+import { formatToSecond } from "../../../../base/time.ts";
+import { formatReport } from "../../../health/report-text.ts";
 import { formatClock } from "../../format.ts";
-import { fromHostTime } from "../../model/clock.ts";
-import type { History } from "../../model/history.ts";
+import type { Evidence, History } from "../../model/history.ts";
+import { portsOf } from "../../model/places.ts";
 import type { Links } from "../../page/view.ts";
-import type { Tone } from "../../table.ts";
 import { type Child, h, prose } from "../../widgets/dom.ts";
-import { badge, card, link } from "./card.ts";
-import { placeOf } from "../events.ts";
+import { placeLabel } from "../events.ts";
+import { type FindingExtras, verdictCard } from "../verdict.ts";
+import { card, link } from "./card.ts";
 
-const TONES: Readonly<Record<Severity | Status, Tone>> = {
-  ok: "good",
-  note: "quiet",
-  unknown: "quiet",
-  warning: "warning",
-  critical: "critical",
-};
 const ABOUT_RESOURCES: readonly Finding["kind"][] = ["qp_error", "device_limit", "cgroup_limit", "leak"];
 
-function text(sentence: string): Child[] {
-  return prose(printable(sentence));
+function dayOf(time: number): string {
+  return formatToSecond(time).slice(0, 10);
 }
 
-function findingItem(finding: Finding, isOpen: boolean, { jumps, range }: History, links: Links): HTMLElement {
-  const { severity, kind, device, port, summary, evidence, advice } = finding;
-  const [first, last] = [finding.first, finding.last].map((time) => time && fromHostTime(jumps, time));
-  const place = placeOf(finding);
-  return h(
-    "details",
-    { class: "finding", open: isOpen },
-    h(
-      "summary",
-      {},
-      badge(severity, TONES[severity]),
-      h("span", {}, place && h("strong", {}, `${place} `), ...text(summary)),
-    ),
-    evidence.length > 0 && h("ul", {}, ...evidence.map((line) => h("li", {}, ...text(line)))),
-    h("p", { class: "quiet" }, ...text(advice)),
-    h(
-      "p",
-      { class: "links" },
-      ABOUT_RESOURCES.includes(kind)
-        ? link("Resources", () => links.resourcesAt(last ?? range[1], kind === "qp_error" ? "state=ERR,SQE" : ""))
-        : device && link("Counters", () => links.countersOf(device, port)),
-      first !== undefined && link(`Messages at ${formatClock(first, 0)}`, () => links.messagesAt(first)),
-    ),
-  );
+/** To the second, with the date on any day but that of `start`. */
+function formatPeriod(times: number[], start: number): string {
+  const isOneDay = times.every((time) => dayOf(time) === dayOf(start));
+  return [...new Set(times.map((time) => `${isOneDay ? "" : `${dayOf(time)} `}${formatClock(time, 0)}`))].join(" to ");
 }
 
-export function findingsCard(health: HealthReport | string, history: History, links: Links): HTMLElement {
-  if (typeof health === "string") return card("Findings", h("p", { class: "quiet" }, ...text(health)));
-  const { status, findings, not_checked } = health;
-  return card(
-    ["Findings", badge(status === "ok" ? "OK" : status, TONES[status])],
-    findings.length === 0 && h("p", {}, "Nothing wrong was found."),
-    ...findings.map((finding, i) => findingItem(finding, i === 0 && finding.severity !== "note", history, links)),
-    not_checked.length > 0 && h("p", { class: "quiet" }, "Not checked: ", ...text(not_checked.join("; "))),
+function linksOf(
+  { kind, device }: Finding,
+  { period, readAt, counters }: Evidence,
+  history: History,
+  links: Links,
+): Child[] {
+  const filter = kind === "qp_error" ? "state=ERR,SQE" : "";
+  const hasCounters = history.hasCounters && device !== undefined;
+  return [
+    ABOUT_RESOURCES.includes(kind)
+      ? link("Resources", () => links.resourcesAt((period ?? history.range)[1], filter))
+      : hasCounters && link("Counters", () => links.countersOf(counters)),
+    // Most of a wire capture's packets are not among the messages.
+    readAt !== undefined && !kind.startsWith("flow_") && link("Messages", () => links.messagesAt(readAt)),
+  ];
+}
+
+function extrasOf(finding: Finding, evidence: Evidence, history: History, links: Links): FindingExtras {
+  const { first, last = first } = finding, [start, end] = history.range;
+  const period = first === undefined ? undefined : formatPeriod([first, last!], start || first);
+  const charted = evidence.period && history.jumps.length > 0 ? formatPeriod(evidence.period, start) : period;
+  return {
+    place: placeLabel(finding, portsOf(history), evidence.period?.[0] ?? end),
+    period,
+    remark: charted === period ? undefined : `The host's clock had been set. The charts have this at ${charted}`,
+    links: linksOf(finding, evidence, history, links),
+  };
+}
+
+export function findingsCard(history: History, links: Links): HTMLElement {
+  const { health, evidence } = history;
+  if (typeof health === "string") return card("Findings", h("p", { class: "quiet" }, ...prose(printable(health))));
+  const [firstLine] = formatReport(health).split("\n");
+  // A symptom is among the evidence of its cause.
+  const findings = health.findings.filter(({ cause }) => cause === undefined);
+  return verdictCard(
+    firstLine,
+    { ...health, findings },
+    (finding) => extrasOf(finding, evidence[health.findings.indexOf(finding)], history, links),
   );
 }

@@ -1,7 +1,6 @@
-import type { Summary } from "../../../../capture/summary.ts";
 import { plural } from "../../../../base/text/plural.ts";
 import { printable } from "../../../../base/text/escape.ts";
-import { formatTime } from "../../../../base/time.ts";
+import { formatTime, timeOf } from "../../../../base/time.ts";
 import { formatBytes } from "../../../../base/units.ts";
 import { formatInterval } from "../../format.ts";
 import type { History } from "../../model/history.ts";
@@ -15,14 +14,20 @@ import { deviceCard } from "./devices.ts";
 import { findingsCard } from "./findings.ts";
 import { eventsCard, timelineCard } from "./timeline.ts";
 
-function headline(
-  capture: Capture,
-  { host, range: [start, end] }: History,
-  { packets, messages, first }: Summary,
-): HTMLElement {
-  const when = first && `${formatTime(start).slice(0, 19).replace("T", " ")} UTC, for ${formatInterval(end - start)}`;
+const SCROLL_KEYS = ["PageDown", "PageUp", "ArrowDown", "ArrowUp", "Home", "End"];
+
+/** The replay sees only netlink and PerfMgt, but only it can tell how long a capture took whose clock was set. */
+function spanOf({ range, jumps, summary: { first, last } }: History): string | undefined {
+  if (!first || !last) return undefined;
+  const [start, end] = jumps.length > 0 ? range : [timeOf(first), timeOf(last)];
+  const began = `${formatTime(start).slice(0, 19).replace("T", " ")} UTC`;
+  return end > start ? `${began}, for ${formatInterval(end - start)}` : began;
+}
+
+function headline(capture: Capture, history: History): HTMLElement {
+  const { host, summary: { packets, messages } } = history;
   const size = `${plural(messages, "message")} in ${plural(packets, "packet")}, ${formatBytes(capture.file.size)}`;
-  const parts = [host.kernel && `Linux ${printable(host.kernel)}`, when, size];
+  const parts = [host.kernel && `Linux ${printable(host.kernel)}`, spanOf(history), size];
   return h(
     "div",
     { class: "headline" },
@@ -32,7 +37,7 @@ function headline(
 }
 
 export class OverviewView implements View {
-  readonly element = h("div", { class: "view overview" });
+  readonly element = h("div", { class: "view overview", tabindex: -1 });
 
   constructor(capture: Capture, links: Links) {
     whenReplayed(capture, this.element, (history) => {
@@ -41,17 +46,17 @@ export class OverviewView implements View {
         return fill(this.element, emptyState("Nothing to show", "Drop another capture here, or press o."));
       }
       const column = (...cards: Child[]): HTMLElement => h("div", { class: "column" }, ...cards);
-      const hasDevices = history.devices.length > 0;
+      const hasVerdict = history.devices.length > 0 || typeof health !== "string";
       const contents = contentsCards(summary, links);
       fill(
         this.element,
-        headline(capture, history, summary),
+        headline(capture, history),
         timelineCard(history, links),
         h(
           "div",
           { class: "columns" },
           column(
-            ...hasDevices ? [findingsCard(health, history, links)] : [],
+            hasVerdict && findingsCard(history, links),
             ...contents.fabric,
             eventsCard(history, links),
           ),
@@ -63,5 +68,10 @@ export class OverviewView implements View {
         ),
       );
     });
+  }
+
+  /** The browser scrolls what has the focus, which is the tab or nothing until something here is clicked. */
+  onKey(key: string): void {
+    if (SCROLL_KEYS.includes(key) && !this.element.contains(document.activeElement)) this.element.focus();
   }
 }
