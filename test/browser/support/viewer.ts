@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { launchChromium } from "../../support/chromium.ts";
+import { readLineHeight, readRows } from "./in-page.ts";
 
 export const VIEWER_URL = new URL("../../../dist/viewer.html", import.meta.url).href;
 const TIMEOUT_MS = 30_000;
@@ -69,15 +70,8 @@ export class Viewer {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
-  /** The drawn rows of the table: objects by column, and `{ group }` for the head of a group. */
   rows(which = "") {
-    return this.find(".grid").evaluate((grid, which) => {
-      const texts = (row) => [...row.children].map((cell) => cell.textContent);
-      const titles = texts(grid.querySelector(".head"));
-      return [...grid.querySelectorAll(`.list-body .row:not(.pending)${which}`)].map((row) =>
-        row.ariaExpanded ? { group: texts(row) } : Object.fromEntries(texts(row).map((text, i) => [titles[i], text]))
-      );
-    }, which);
+    return this.find(".grid").evaluate(readRows, which);
   }
 
   async column(title) {
@@ -88,19 +82,8 @@ export class Viewer {
     return (await this.rows("[aria-selected=true]"))[0];
   }
 
-  /** How high a chart's topmost line is at a share of its width, as a share of its height. Null where there is none. */
   lineHeight(chart, share) {
-    return this.find(".chart").nth(chart).evaluate((figure, share) => {
-      const canvas = figure.querySelector("canvas"), origin = canvas.getBoundingClientRect();
-      const { left, top, width, height } = figure.querySelector(".u-over").getBoundingClientRect();
-      const column = [left - origin.left + width * share, top - origin.top, 1, height].map((n) => n * devicePixelRatio);
-      const { data } = canvas.getContext("2d").getImageData(...column);
-      for (let at = 0; at < data.length; at += 4) {
-        const colour = data.slice(at, at + 3);
-        if (data[at + 3] > 100 && Math.max(...colour) - Math.min(...colour) > 60) return 1 - at / data.length;
-      }
-      return null;
-    }, share);
+    return this.find(".chart").nth(chart).evaluate(readLineHeight, share);
   }
 
   /** Drags across the first chart, between two shares of its width. */
