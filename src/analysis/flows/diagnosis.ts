@@ -155,12 +155,14 @@ export class Diagnosis {
   #isBlackHole(flow: number, isSilent: boolean): boolean {
     const { counts, sequence } = this.flows;
     const { recovery, outstanding } = this.tracker.reliable;
-    const { count, payload, wasNaked } = recovery.retriesOf(flow);
+    const { count, payload, smallestPayload, wasNaked } = recovery.retriesOf(flow);
     const largest = counts.largestDelivered[flow];
     if (count < 2 || largest > STANDARD_PAYLOAD || counts.responses[flow] === 0) return false;
     // At the receiver, only the short last packet of each try arrives.
     if (outstanding.isMissing(flow, sequence.unacknowledged[flow])) return count >= 3 && wasNaked && payload < 2048;
-    return payload > STANDARD_PAYLOAD && (wasNaked ? count >= 3 : isSilent && largest > 0);
+    if (wasNaked) return payload > STANDARD_PAYLOAD && count >= 3;
+    // A small packet among the retries would have passed, and a peer that lives would have answered it with a NAK.
+    return smallestPayload > STANDARD_PAYLOAD && isSilent && largest > 0;
   }
 
   /** The problem that stopped the flow without a NAK, if there is one. */
@@ -174,6 +176,15 @@ export class Diagnosis {
     if (isSilent) return "no_answer";
     recovery.confirmLosses(flow);
     return undefined;
+  }
+
+  /** Where a lossy flow's NAKs are not in the capture, only IP IDs tell a late request from a retransmitted one. */
+  #isReordered(flow: number): boolean {
+    const { flows } = this;
+    if (flows.countOf(flow, "reordered") === 0) return false;
+    const lacksNaks = flows.ends.service[flow] !== Service.UC && this.lossesOf(flow) > 0 &&
+      flows.countOf(flow, "nak_sequence") === 0;
+    return !lacksNaks || this.tracker.reliable.hasRisingIpIds(flow);
   }
 
   #isCongested(flow: number): boolean {
@@ -203,7 +214,7 @@ export class Diagnosis {
       no_answer: stoppage === "no_answer",
       loss: isLossReal && this.lossesOf(flow) > 0,
       not_ready: flows.countOf(flow, "nak_not_ready") > 0,
-      reordering: flows.countOf(flow, "reordered") > 0,
+      reordering: this.#isReordered(flow),
       congestion: this.#isCongested(flow),
       paused: isPaused,
     };

@@ -139,7 +139,8 @@ export class StoryTeller {
   }
 }
 
-function isStall({ times }: FlowTable, flow: number, duration: number): boolean {
+/** Whether a wait is long enough to be told. */
+export function isStall({ times }: FlowTable, flow: number, duration: number): boolean {
   return duration >= MIN_STALL_NS && duration * times.latencies[flow] >= times.latencySum[flow] * MIN_STALL_FACTOR;
 }
 

@@ -79,7 +79,10 @@ export class CopyDetector {
     if (recent.copies[slot] < state.copiesEach[flow]) return apart <= (hasIpIds ? WITH_IP_ID : IN_A_DOUBLED_FLOW);
     if (!isUnprovoked) return false;
     if (state.hasIpIds[flow] === 1) return apart <= IN_A_DOUBLED_FLOW;
-    if (isFirst) return apart <= AT_THE_START;
+    // A response between the two sightings can have made the sender go back, as one that skips a read's data does.
+    const { counts, times } = this.#flows;
+    const wasAnswered = counts.responses[flow] > 0 && times.lastResponse[flow] > recent.time[slot];
+    if (isFirst) return apart <= (wasAnswered ? BACK_TO_BACK : AT_THE_START);
     return frame === state.lastRequestFrame[flow] && apart <= BACK_TO_BACK;
   }
 }

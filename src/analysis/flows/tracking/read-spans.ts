@@ -2,7 +2,7 @@
 import type { PacketRecord } from "../../../protocol/core/packet-record.ts";
 import { RecordFlag } from "../../../protocol/schema/packet-record.ts";
 import { i32, u32, u8 } from "./columns.ts";
-import type { FlowTable } from "./flow-table.ts";
+import { type FlowTable, Pairing } from "./flow-table.ts";
 import type { Outstanding } from "./outstanding.ts";
 import { LARGEST_MTU, MTUS, packetsFor, psnAdd, psnDistance } from "./psn.ts";
 
@@ -74,7 +74,10 @@ export class ReadSpans {
 
   /** The last packet of the latest read's response shows where it ends. */
   learnFromResponse(flow: number, packet: PacketRecord): void {
-    this.learnMtu(flow, packet);
+    // The response may be another flow's, and a wrong span would make the next requests look like retransmissions.
+    const { pairing, mtu } = this.#flows.ends;
+    if (pairing[flow] === Pairing.Guess) return;
+    if (mtu[flow] === 0) this.learnMtu(flow, packet);
     const { position } = packet.operation!;
     if (!this.isUnsettled(flow) || position === "first" || position === "middle") return;
     const span = psnDistance(packet.psn, this.#lastRead.psn[flow]) + 1;

@@ -17,6 +17,8 @@ export interface Retries {
   frame: number;
   /** The largest packet that they carried or asked for. */
   payload: number;
+  /** The smallest such packet. */
+  smallestPayload: number;
   /** Whether the sender has since sent something new. */
   hasMovedOn: boolean;
   /** Whether a sequence NAK asked for the first unacknowledged PSN, which shows that later packets arrived. */
@@ -50,6 +52,7 @@ export class Recovery {
       frame: u32(),
       time: f64(),
       payload: u16(),
+      smallestPayload: u16(),
       hasMovedOn: u8(),
       /** Rewinds that count as loss only if the peer turns out to be alive, and the index of that loss. */
       unconfirmed: u16(),
@@ -84,13 +87,14 @@ export class Recovery {
   }
 
   retriesOf(flow: number): Retries {
-    const { count, unanswered, psn, frame, payload, hasMovedOn } = this.#retries;
+    const { count, unanswered, psn, frame, payload, smallestPayload, hasMovedOn } = this.#retries;
     return {
       count: count[flow],
       unanswered: unanswered[flow],
       psn: psn[flow],
       frame: frame[flow],
       payload: payload[flow],
+      smallestPayload: smallestPayload[flow],
       hasMovedOn: hasMovedOn[flow] === 1,
       wasNaked: this.#naks.sequencePsn[flow] === this.#flows.sequence.unacknowledged[flow] + 1 &&
         this.#naks.countedAs[flow] !== 0,
@@ -120,11 +124,12 @@ export class Recovery {
   }
 
   noteRetransmission(flow: number, packet: PacketRecord): void {
-    const { payload } = this.#retries;
+    const { payload, smallestPayload } = this.#retries;
     const size = packet.operation!.verb === "read"
       ? Math.min(packet.length, this.#flows.ends.mtu[flow] || LARGEST_MTU)
       : packet.payload;
     payload[flow] = Math.max(payload[flow], size);
+    smallestPayload[flow] = Math.min(smallestPayload[flow], size);
   }
 
   noteResponse(flow: number, packet: PacketRecord): void {
@@ -283,6 +288,7 @@ export class Recovery {
     if (retries.count[flow] === 0 || psnDistance(packet.psn, retries.psn[flow]) > 0) {
       this.confirmLosses(flow);
       retries.count[flow] = retries.unanswered[flow] = retries.payload[flow] = 0;
+      retries.smallestPayload[flow] = LARGEST_MTU;
       retries.psn[flow] = packet.psn;
       retries.frame[flow] = packet.frame;
       retries.time[flow] = packet.time;

@@ -95,6 +95,10 @@ export class ReliableFlows {
     return psnDistance(this.#state.solicitedEnd[flow], this.#flows.sequence.unacknowledged[flow]) > 0;
   }
 
+  hasRisingIpIds(flow: number): boolean {
+    return this.#state.ipIdRises[flow] === 1;
+  }
+
   #addNewRequest(flow: number, packet: PacketRecord): void {
     const flows = this.#flows;
     const state = this.#state;
