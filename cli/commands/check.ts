@@ -58,7 +58,7 @@ export async function run(invocation: Invocation): Promise<number> {
   try {
     if (!options.has("from")) return await checkHost((report) => report);
     const { readWireCaptures } = await import("../wire-captures.ts");
-    const wire = await readWireCaptures(invocation, health.thresholds);
+    const wire = await readWireCaptures(invocation, settings);
     const code = await wire.judge(checkHost, print);
     if (wire.damage) throw wire.damage;
     return code;

@@ -6,13 +6,18 @@ import { NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
 import { type CapturePart, inFile } from "../../sources/replay/entry-reader.ts";
 import { openCapture } from "../../sources/replay/replay.ts";
 import { type FlowAnalysis, readFlows, type ReadOptions } from "../flows/analysis.ts";
+import { parseTimeOption } from "../flows/report.ts";
 import { checkHealth, type HealthOptions, INTERRUPTED } from "./check.ts";
 import type { HealthReport } from "./report.ts";
 import { DEFAULT_THRESHOLDS } from "./rules.ts";
 import type { Threshold } from "./thresholds.ts";
 import { judgeWire, type WireResult, withWireResults } from "./wire.ts";
 
-export interface WireOptions extends Pick<ReadOptions, "since" | "until"> {
+export interface WireOptions {
+  /** The window: from `since` to `at`, or else for so many seconds. */
+  since?: string | Date;
+  at?: string | Date;
+  seconds?: number;
   thresholds?: readonly Threshold[];
   /** The user asked about a host, so files that show none must fail rather than pass. */
   needsHost?: boolean;
@@ -21,6 +26,13 @@ export interface WireOptions extends Pick<ReadOptions, "since" | "until"> {
 
 /** Judges the host. It gets a stream anew, if that is what was read, and passes its report through `addWire`. */
 export type HostCheck<Result> = (addWire: (host: HealthReport) => HealthReport, stream?: Chunks) => Promise<Result>;
+
+function timesOf({ since: start, at, seconds }: WireOptions): Pick<ReadOptions, "since" | "until"> {
+  const since = parseTimeOption(start, "--since");
+  if (at !== undefined || !Number.isFinite(seconds)) return { since, until: parseTimeOption(at, "--at") };
+  const { nanoseconds = 0n, isOffset = true } = since ?? {};
+  return { since, until: { nanoseconds: nanoseconds + BigInt(Math.round(seconds! * 1e9)), isOffset } };
+}
 
 function showsHost({ totals }: FlowAnalysis): boolean {
   return totals.notes > 0 || totals.families.some(({ id }) => id === NETLINK_RDMA);
@@ -62,10 +74,9 @@ export class WireCaptures {
   }
 
   async #read(input: CaptureInput, name: string | undefined, shouldStop?: ReadOptions["shouldStop"]): Promise<void> {
-    const { since, until, signal } = this.#options;
+    const { signal } = this.#options;
     const analysis = await readFlows(input, {
-      since,
-      until,
+      ...timesOf(this.#options),
       shouldStop: (progress) => signal?.aborted || !!shouldStop?.(progress),
     });
     const result = judgeWire(analysis, name);

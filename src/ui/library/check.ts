@@ -3,16 +3,20 @@ import { requireDevices } from "../../analysis/counters/select.ts";
 import { checkHealth } from "../../analysis/health/check.ts";
 import type { HealthReport } from "../../analysis/health/report.ts";
 import { parseThresholds } from "../../analysis/health/threshold-file.ts";
+import { type HostCheck, WireCaptures } from "../../analysis/health/wire-captures.ts";
 import type { Finding } from "../../analysis/verdict/finding.ts";
 import { verdictOf } from "../../analysis/verdict/verdict.ts";
 import type { RdmamonError } from "../../base/errors.ts";
 import type { CaptureInput } from "../../capture/chunks.ts";
+import { isHostInput } from "../../sources/host-input.ts";
+import { asPart } from "../../sources/replay/entry-reader.ts";
 import { openCapture, type Replay } from "../../sources/replay/replay.ts";
 import { type Caveats, type HealthInput, withInput } from "./input.ts";
 import { CHECK_OPTIONS, type CheckOptions, validateOptions } from "./options.ts";
 
 export interface CheckResult extends HealthReport, Caveats {}
 
+const HOST_OPTIONS = ["expectPorts", "expectRate", "baseline", "host"] as const;
 const BYTES_PER_GIGABIT = 1e9 / 8;
 
 async function openBaseline(input: CaptureInput, host: string | undefined): Promise<Replay> {
@@ -34,7 +38,7 @@ function damageFinding(damage: RdmamonError): Finding {
 }
 
 /**
- * Judges a host as `rdmamon check` does. This host is watched for 5 seconds unless `seconds` says otherwise.
+ * Judges a host, or a capture of the wire, as `rdmamon check` does. This host is watched for 5 seconds unless `seconds` says otherwise.
  *
  * @example
  * ```ts
@@ -53,9 +57,17 @@ export async function check(input: HealthInput, options: CheckOptions = {}): Pro
     thresholds: options.thresholds === undefined ? undefined : parseThresholds(options.thresholds, "thresholds"),
     baseline: options.baseline && await openBaseline(options.baseline, options.host),
   };
-  const result = await withInput(input, options, "start", async (source) => {
-    return checkHealth(source, { ...settings, wants: await requireDevices(source, devices, exclude) });
-  }).finally(() => settings.baseline?.close());
+  const checkHost: HostCheck<CheckResult> = (addWire, stream) =>
+    withInput(stream ?? input, options, "start", async (source) => {
+      return addWire(await checkHealth(source, { ...settings, wants: await requireDevices(source, devices, exclude) }));
+    });
+  const judge = async (): Promise<CheckResult> => {
+    if (isHostInput(input)) return await checkHost((report) => report);
+    const needsHost = devices.length > 0 || HOST_OPTIONS.some((name) => options[name] !== undefined);
+    const wire = await WireCaptures.read([asPart(input)], { ...options, thresholds: settings.thresholds, needsHost });
+    return await wire.judge(checkHost, (report) => ({ ...report, remarks: [], damage: wire.damage }));
+  };
+  const result = await judge().finally(() => settings.baseline?.close());
   if (!result.damage) return result;
   return { ...result, ...verdictOf([...result.findings, damageFinding(result.damage)], result.not_checked) };
 }

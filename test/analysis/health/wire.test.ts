@@ -2,6 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { checkCapture } from "../../../src/analysis/health/wire-captures.ts";
+import { check as checkInLibrary } from "../../../src/health.ts";
 import { cli, startCli } from "../../support/cli.ts";
 import { fixture, fixturePath } from "../../support/fixtures.ts";
 
@@ -103,6 +104,15 @@ test("a capture that is cut short gives its findings, and then fails", async () 
 test("thresholds can turn a kind off", async () => {
   const args = ["--from", scene("ecn.receiver"), "--thresholds", "-"];
   assert.is((await check(args, { stdin: "flow_congestion off\n" })).code, 0);
+});
+
+test("the library's check takes the wire, as bytes or as a stream", async () => {
+  const bytes = bytesOf("bad-key.sender");
+  for (const input of [bytes, new Blob([bytes]).stream()]) {
+    const { status, findings, flows } = await checkInLibrary(input);
+    assert.equal([status, findings[0].kind, flows], ["critical", "flow_remote_access", 3]);
+  }
+  assert.is((await checkInLibrary(bytesOf("clean.sender").slice(0, -5))).status, "unknown");
 });
 
 test("checkCapture gives the command's findings", async () => {
