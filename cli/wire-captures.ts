@@ -11,5 +11,12 @@ export async function readWireCaptures(
 ): Promise<WireCaptures> {
   const parts = (await expandFolders(options.values("from"))).map(({ path }) => partAt(io, path, true));
   const needsHost = HOST_OPTIONS.some((name) => options.has(name));
-  return await WireCaptures.read(parts, { since: options.value("since"), at: options.value("at"), seconds, thresholds, needsHost, signal: io.interruption() });
+  return await WireCaptures.read(parts, {
+    since: options.value("since"),
+    at: options.value("at"),
+    seconds,
+    thresholds,
+    needsHost,
+    signal: io.interruption(),
+  });
 }

@@ -3,10 +3,11 @@ import { seeded } from "../support/random.ts";
 import { CONTEXT_TARGETS } from "./context-targets.ts";
 import { CORE_TARGETS } from "./core-targets.ts";
 import { FABRIC_TARGETS } from "./fabric-targets.ts";
+import { FLOW_TARGETS } from "./flow-targets.ts";
 import { mutate } from "./mutate.ts";
 import { TEXT_TARGETS } from "./text-targets.ts";
 
-const TARGETS = { ...CORE_TARGETS, ...TEXT_TARGETS, ...CONTEXT_TARGETS, ...FABRIC_TARGETS };
+const TARGETS = { ...CORE_TARGETS, ...TEXT_TARGETS, ...CONTEXT_TARGETS, ...FABRIC_TARGETS, ...FLOW_TARGETS };
 const SLICE_MILLISECONDS = 40;
 
 self.onmessage = async ({ data: { seed, seconds, only, state, current, input } }) => {

@@ -136,9 +136,11 @@ test("the types narrow a message by its protocol", () => {
     join(project(), "typed.ts"),
     `
     import { decodeCapture, readState } from "rdmamon";
+    import { analyzeFlows } from "rdmamon/flows";
     import { check, readCounters } from "rdmamon/health";
     import { connect, thisHost } from "rdmamon/live";
     (await check(thisHost())).status satisfies "ok" | "unknown" | "warning" | "critical";
+    for (const flow of (await analyzeFlows([])).flows) flow.source_qp satisfies number | null;
     (await readCounters([])).ports[0].counters[0].growth satisfies bigint | null | undefined;
     for await (const message of decodeCapture(new Uint8Array())) {
       if (message.protocol === "nldev") message.attributes.node_guid satisfies bigint | undefined;
@@ -164,11 +166,13 @@ test("the types narrow a message by its protocol", () => {
   ]);
 });
 
-const EXAMPLES = ["README.md", "docs/embedding.md", "docs/health-api.md"].flatMap((page) => codeBlocks(page, "js"));
+const EXAMPLES = ["README.md", "docs/embedding.md", "docs/health-api.md", "docs/flows.md"].flatMap((page) =>
+  codeBlocks(page, "js")
+);
 const isLive = ({ code }) => code.includes("rdmamon/live");
 
 test("the manual's examples print what it says", () => {
-  for (const name of ["incident.pcapng.gz", "fabric.pcapng.gz"]) {
+  for (const name of ["incident.pcapng.gz", "fabric.pcapng.gz", "dead-peer.pcap.gz"]) {
     cpSync(inPackage(`dist/samples/${name}`), join(project(), name));
   }
   const examples = EXAMPLES.filter((example) => !isLive(example));
