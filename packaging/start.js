@@ -1,19 +1,46 @@
 // Runs the release's bundle, a file of CommonJS chunks. build/release/bundle.ts gives its form and the reason.
-const bundle = Deno.readFileSync(new URL("rdmamon.bundle", import.meta.url));
+// The file stays open, so a command that outlives an upgrade goes on loading the chunks of its own version.
+const bundle = Deno.openSync(new URL("rdmamon.bundle", import.meta.url));
+
+function readAt(start, size) {
+  const bytes = new Uint8Array(size);
+  bundle.seekSync(start, Deno.SeekMode.Start);
+  for (let filled = 0; filled < size;) {
+    const count = bundle.readSync(bytes.subarray(filled));
+    if (count === null) throw new Error("rdmamon.bundle is cut short. Install rdmamon again.");
+    filled += count;
+  }
+  return bytes;
+}
+
 const utf8 = new TextDecoder();
-const indexSize = bundle.indexOf(10) + 1;
-const ranges = JSON.parse(utf8.decode(bundle.subarray(0, indexSize)));
-const chunks = bundle.subarray(indexSize);
-const assets = new URL("../../share/rdmamon/", import.meta.url).href;
+const indexSize = new DataView(readAt(0, 4).buffer).getUint32(0);
+const index = JSON.parse(utf8.decode(readAt(4, indexSize)));
 const modules = new Map();
+
+function readPart(name) {
+  const [start, size] = index[name];
+  return readAt(4 + indexSize + start, size);
+}
+
+/** What a chunk can name beside `module`. The last two stand for esbuild's helpers of the same names. */
+const scope = {
+  require,
+  readPart,
+  ASSETS: new URL("../../share/rdmamon/", import.meta.url).href,
+  __export(target, getters) {
+    for (const name in getters) Object.defineProperty(target, name, { get: getters[name], enumerable: true });
+  },
+  __toCommonJS: (exports) => Object.defineProperty(exports, "__esModule", { value: true }),
+};
 
 function require(name) {
   // deno-lint-ignore no-process-global -- Importing node:process would slow down every start.
   if (name.startsWith("node:")) return process.getBuiltinModule(name);
   if (!modules.has(name)) {
     modules.set(name, { exports: {} });
-    const source = utf8.decode(chunks.subarray(...ranges[name]));
-    new Function("module", "require", "ASSETS", source)(modules.get(name), require, assets);
+    const source = utf8.decode(readPart(name));
+    new Function("module", ...Object.keys(scope), source)(modules.get(name), ...Object.values(scope));
   }
   return modules.get(name).exports;
 }

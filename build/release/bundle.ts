@@ -1,5 +1,5 @@
 // Bundles the CLI and its libraries into one file of CommonJS chunks, which packaging/start.js loads.
-// With no cache, Deno and V8 would parse all of one large module at each start. A command now parses only its chunks.
+// With no cache, Deno and V8 would parse all of one large module at each start. A command reads only its chunks.
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { basename, relative } from "node:path";
@@ -13,9 +13,13 @@ import { processIo } from "./runtime/process.ts";
 import { runtime } from "./runtime/runtime.ts";
 runCli(runtime.args, processIo).then(runtime.exit);`;
 
-/** `ASSETS` is the URL of the installed folder that stands for the checkout's root, with the samples and the viewer. */
+/**
+ * packaging/start.js gives each chunk two names. `ASSETS` is the URL of the installed folder that stands for the
+ * checkout's root, with the samples and the viewer. `readPart` returns the bytes of a part of the bundle.
+ */
 const REPLACED_MODULES: Readonly<Record<string, string>> = {
   "cli/main.ts": MAIN,
+  "src/protocol/core/wasm-bytes.ts": `export const wasmBytes = () => readPart("rdmamon.wasm");`,
   "src/ui/generated/viewer-page.ts":
     `export const VIEWER_PAGE = Deno.readTextFileSync(new URL("viewer.html", ASSETS));`,
 };
@@ -38,25 +42,37 @@ const forRelease: esbuild.Plugin = {
 };
 
 export interface Bundle {
-  /** A line of JSON with the byte range of each chunk, counted from the next line, and then the chunks. */
-  text: string;
+  /**
+   * The index's size in four big-endian bytes, the index, and the parts: the chunks and the core.
+   * The index is JSON with each part's start, counted from the first part, and size.
+   */
+  bytes: Uint8Array;
   /** The paths of the files that went into it. */
   inputs: string[];
 }
 
-async function joinChunks(files: esbuild.OutputFile[]): Promise<string> {
-  const options = { format: "cjs", minify: true, supported: { "dynamic-import": false } } as const;
-  const ranges: Record<string, [start: number, end: number]> = {};
-  const chunks: string[] = [];
-  let size = 0;
-  for (const { path, text } of files) {
-    const chunk = `"use strict";${(await esbuild.transform(text, options)).code}`;
-    const start = size;
-    size += Buffer.byteLength(chunk);
-    ranges[`./${basename(path)}`] = [start, size];
-    chunks.push(chunk);
+type Part = [name: string, bytes: Buffer];
+
+/** esbuild starts each chunk with these two helpers. V8 would compile them anew for each, so start.js has them once. */
+const EXPORT_HELPERS = /^var __export = [^]*?^};\n|^var __toCommonJS = .*\n/gm;
+
+async function toCommonJs({ path, text }: esbuild.OutputFile): Promise<Part> {
+  const { code } = await esbuild.transform(text, { format: "cjs", supported: { "dynamic-import": false } });
+  const minified = await esbuild.transform(code.replace(EXPORT_HELPERS, ""), { format: "cjs", minify: true });
+  return [`./${basename(path)}`, Buffer.from(`"use strict";${minified.code}`)];
+}
+
+function joinParts(parts: Part[]): Buffer {
+  const places: Record<string, [start: number, size: number]> = {};
+  let start = 0;
+  for (const [name, bytes] of parts) {
+    places[name] = [start, bytes.length];
+    start += bytes.length;
   }
-  return `${JSON.stringify(ranges)}\n${chunks.join("")}`;
+  const index = Buffer.from(JSON.stringify(places));
+  const indexSize = Buffer.alloc(4);
+  indexSize.writeUInt32BE(index.length);
+  return Buffer.concat([indexSize, index, ...parts.map(([, bytes]) => bytes)]);
 }
 
 export async function bundleCli(): Promise<Bundle> {
@@ -74,7 +90,9 @@ export async function bundleCli(): Promise<Bundle> {
       metafile: true,
       write: false,
     });
-    return { text: await joinChunks(outputFiles), inputs: Object.keys(metafile.inputs) };
+    const chunks = await Promise.all(outputFiles.map(toCommonJs));
+    const core: Part = ["rdmamon.wasm", readFileSync(inRoot("dist/rdmamon.wasm"))];
+    return { bytes: joinParts([...chunks, core]), inputs: Object.keys(metafile.inputs) };
   } finally {
     await esbuild.stop();
   }

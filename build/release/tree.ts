@@ -24,7 +24,7 @@ const COPIES: Readonly<Record<string, string>> = {
 /** The viewer carries the notices of its own libraries. */
 function generatedFiles(bundle: Bundle, requirements: string): Record<string, string | Uint8Array> {
   return {
-    "lib/rdmamon/rdmamon.bundle": bundle.text,
+    "lib/rdmamon/rdmamon.bundle": bundle.bytes,
     "share/man/man1/rdmamon.1.gz": gzipSync(manPage()),
     "share/bash-completion/completions/rdmamon": SCRIPTS.bash,
     "share/zsh/site-functions/_rdmamon": SCRIPTS.zsh,

@@ -83,10 +83,10 @@ const FAILURES: Readonly<Record<number, [ErrorCode, string]>> = {
   [Status.BadPacketLength]: ["damaged", "a packet's length is impossible"],
 };
 
-const LATEST = 2n ** 63n - 1n;
+const MAX_TIME_NS = 2n ** 63n - 1n;
 
 function clamp(nanoseconds: bigint): bigint {
-  return nanoseconds > LATEST ? LATEST : nanoseconds < -LATEST ? -LATEST : nanoseconds;
+  return nanoseconds > MAX_TIME_NS ? MAX_TIME_NS : nanoseconds < -MAX_TIME_NS ? -MAX_TIME_NS : nanoseconds;
 }
 
 /** Streams one uncompressed capture through an instance of the core. */
@@ -102,7 +102,7 @@ export class CaptureDecoder {
     if (commands?.length) this.#setList(commands, exports.filter_commands);
     if (devices?.length) this.#setList(devices, exports.filter_devices);
     if (since || until) {
-      const [from, to] = [clamp(since?.nanoseconds ?? -LATEST), clamp(until?.nanoseconds ?? LATEST)];
+      const [from, to] = [clamp(since?.nanoseconds ?? -MAX_TIME_NS), clamp(until?.nanoseconds ?? MAX_TIME_NS)];
       exports.filter_time(from, since?.isOffset ?? false, to, until?.isOffset ?? false);
     }
   }
@@ -161,7 +161,8 @@ export class CaptureDecoder {
 
   /** Replaces the output. */
   totals(): Totals {
-    this.#core.exports.write_totals(Format.Index);
-    return readRecords<Totals>(this.#core)[0];
+    // As JSON, because compiling the index's reader would add a millisecond to every `decode`.
+    this.#core.exports.write_totals(Format.Json);
+    return JSON.parse(new TextDecoder().decode(this.#core.output()));
   }
 }

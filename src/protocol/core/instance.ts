@@ -1,4 +1,4 @@
-import { WASM_HEX } from "../generated/wasm.ts";
+import { wasmBytes } from "./wasm-bytes.ts";
 
 /** The core's exports; docs/abi.md describes them. */
 export interface CoreExports {
@@ -21,13 +21,6 @@ export interface CoreExports {
   decode_text(size: number): void;
 }
 
-/** Node.js 20 lacks `Uint8Array.fromHex`. */
-function fromHex(text: string): Uint8Array<ArrayBuffer> {
-  const native = (Uint8Array as { fromHex?: (text: string) => Uint8Array<ArrayBuffer> }).fromHex;
-  if (native) return native(text);
-  return Uint8Array.from({ length: text.length / 2 }, (_, i) => parseInt(text.slice(2 * i, 2 * i + 2), 16));
-}
-
 let compiled: WebAssembly.Module | undefined;
 
 /** One instance of the core, with its own memory and state. `Exports` names the functions that its user calls. */
@@ -35,7 +28,7 @@ export class Core<Exports = unknown> {
   readonly exports: CoreExports & Exports;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(fromHex(WASM_HEX));
+    compiled ??= new WebAssembly.Module(wasmBytes());
     this.exports = new WebAssembly.Instance(compiled).exports as unknown as CoreExports & Exports;
   }
 
