@@ -25,7 +25,7 @@ export function setPacketTime(seconds: u64, nanoseconds: u64, hasNanoseconds: bo
   packet.hasTime = seconds <= LAST_SECOND && packet.seconds <= LAST_SECOND;
 }
 
-/** Nanoseconds since 1970, which hold until the year 2262 and stop there. */
+/** Nanoseconds since 1970, which saturate in the year 2262. */
 export function packetTime(): i64 {
   return packet.seconds >= 9223372036
     ? i64.MAX_VALUE

@@ -14,7 +14,7 @@ export function counter_add(a: u64, b: u64, bits: u32): u64 {
   return counter_clamp(sum < a ? u64.MAX_VALUE : sum, bits);
 }
 
-/** Bytes can take 66 bits, so they come in two parts. */
+/** A count of bytes can take 66 bits, so it is returned in two parts. */
 export function counter_bytes_low(words: u64): u64 {
   return words << 2;
 }
@@ -43,7 +43,7 @@ export function counter_delta_status(previous: u64, current: u64, bits: u32, kin
   return kind == CounterKind.Saturating && current >= allOnes(bits) ? DeltaStatus.Saturated : DeltaStatus.Exact;
 }
 
-/** The growth that goes with a status: exact, or the least that it can have been. */
+/** The growth that goes with a status: exact, or a lower bound. */
 export function counter_delta(previous: u64, current: u64, bits: u32, status: i32): u64 {
   if (status == DeltaStatus.Wrapped) return growthIfWrapped(previous, current, bits);
   return status == DeltaStatus.Gauge || current < previous ? 0 : current - previous;

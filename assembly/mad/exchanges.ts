@@ -1,4 +1,5 @@
-// Pairs replies with requests, in a table of fixed size. A full set gives up its oldest entry, an answered one first.
+// Pairs replies with requests, in a set-associative cache of fixed size.
+// When a set is full, its oldest answered entry is evicted, or its oldest entry if none is answered.
 import { big32, big64 } from "../bytes";
 import { packet, packetTime } from "../capture/packet";
 import { Cm, MadClass, Method } from "../generated/mad";
@@ -16,7 +17,7 @@ import {
   segmentTypeOf,
 } from "./header";
 
-/** Connection management's REP does both. */
+/** Connection management's REP is both a reply and a request. */
 export const enum Role {
   None = 0,
   Asks = 1,
@@ -26,11 +27,11 @@ export const enum Role {
 // deno-lint-ignore no-unused-vars -- The linter misses that it is used as a type.
 @unmanaged class Exchange {
   key: u64;
-  /** Of the whole request, which a retry repeats exactly. */
+  /** The checksum of the whole request, which a retry repeats exactly. */
   checksum: u64;
-  /** Of the first try, or 0 in an empty slot. */
+  /** The frame of the first try, or 0 in an empty slot. */
   frame: u64;
-  /** Of the latest try, or -1. */
+  /** The time of the latest try, or -1. */
   time: i64;
   tries: u32;
   psn: u32;
@@ -45,11 +46,11 @@ const SETS: usize = 4096,
   ENTRY_SIZE: usize = 64;
 const TABLE_SIZE: usize = SETS * WAYS * ENTRY_SIZE;
 const TABLE = memory.data(<i32>TABLE_SIZE, 8);
-const MOST_LISTED = 20;
+const MAX_LISTED_REQUESTS = 20;
 /** A capture of several interfaces sees one packet on each within this many nanoseconds. */
-const SAME_PACKET: i64 = 1000000;
+const DUPLICATE_WINDOW_NS: i64 = 1000000;
 /** After this long, an answered request that comes again is a new query that reuses its transaction ID. */
-const LONGEST_RETRY: i64 = 60000000000;
+const MAX_RETRY_INTERVAL_NS: i64 = 60000000000;
 
 let requests: u64 = 0,
   answered: u64 = 0,
@@ -93,20 +94,20 @@ function keyOf(mad: usize, asker: usize, answerer: usize): u64 {
 }
 
 
-@inline function worth(entry: Exchange): u64 {
+@inline function retentionRank(entry: Exchange): u64 {
   return entry.frame == 0 || entry.isAnswered ? entry.frame : entry.frame | ((<u64>1) << 63);
 }
 
 /** The entry with this key, or else the one to replace. */
 function slotFor(key: u64): Exchange {
   const set = TABLE + (<usize>(key >> 40) % SETS) * WAYS * ENTRY_SIZE;
-  let least = changetype<Exchange>(set);
+  let victim = changetype<Exchange>(set);
   for (let way: usize = 0; way < WAYS; way++) {
     const entry = changetype<Exchange>(set + way * ENTRY_SIZE);
     if (entry.key == key) return entry;
-    if (worth(entry) < worth(least)) least = entry;
+    if (retentionRank(entry) < retentionRank(victim)) victim = entry;
   }
-  return least;
+  return victim;
 }
 
 function sinceLastTry(entry: Exchange): i64 {
@@ -124,7 +125,7 @@ function answer(mad: usize): void {
   if (entry.key != key || entry.frame == 0) return;
   requestFrame = entry.frame;
   latency = sinceLastTry(entry);
-  // An MRA only asks for patience.
+  // An MRA only extends the timeout, and does not answer the request.
   if (entry.isAnswered || (classOf(mad) == MadClass.CM && attributeOf(mad) == Cm.MRA)) return;
   entry.isAnswered = true;
   answered++;
@@ -136,8 +137,8 @@ function ask(mad: usize, size: usize): void {
   let checksum: u64 = 0;
   for (let i: usize = 0; i + 8 <= size; i += 8) checksum = hashOf(checksum, big64(mad + i));
   const pause = sinceLastTry(entry);
-  if (entry.key == key && entry.checksum == checksum && !(entry.isAnswered && pause > LONGEST_RETRY)) {
-    isCopy = entry.psn == route.psn && pause >= 0 && pause < SAME_PACKET;
+  if (entry.key == key && entry.checksum == checksum && !(entry.isAnswered && pause > MAX_RETRY_INTERVAL_NS)) {
+    isCopy = entry.psn == route.psn && pause >= 0 && pause < DUPLICATE_WINDOW_NS;
     if (isCopy) return;
     if (requestFrame == 0) requestFrame = entry.frame;
     retry = entry.tries++;
@@ -185,7 +186,7 @@ export function putExchangeTotals(): void {
   putCount("retries", retries);
   putCount("unanswered", requests - answered);
   beginArray("first_unanswered");
-  for (let listed: u64 = 0, frame: u64 = 0; listed < min<u64>(MOST_LISTED, requests - answered); listed++) {
+  for (let listed: u64 = 0, frame: u64 = 0; listed < min<u64>(MAX_LISTED_REQUESTS, requests - answered); listed++) {
     const at = nextUnanswered(frame),
       entry = changetype<Exchange>(at);
     if (at == 0) break;

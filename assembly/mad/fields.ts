@@ -1,4 +1,4 @@
-// Writes the fields of a MAD's attribute, under the conditions that are MADs' own.
+// Writes the fields of a MAD's attribute, and applies the conditions that are specific to MADs.
 import { big64 } from "../bytes";
 import { Format } from "../generated/abi";
 import { Condition, FieldType } from "../generated/layouts";
@@ -16,7 +16,7 @@ export namespace subject {
   export let at: usize = 0;
   export let size: usize = 0;
   export let layout: i32 = 0;
-  /** A query or a refusal, in which a zero is a blank and not a reading. */
+  /** The MAD is a request or an error reply, so a zero in it is an unset field and not a reading. */
   export let isBlank = false;
   export let lacksAdditionalCounters = false;
 }

@@ -54,7 +54,7 @@ export function attributeName(madClass: u32, attribute: u32): string {
   return nameOf(Names.CommonAttribute, attribute);
 }
 
-/** A status can say several things at once; the name is that of the gravest. */
+/** A status can have several bits set; the name is that of the most severe. */
 export function statusName(header: usize): string {
   const status = statusOf(header);
   if (status & 0x1c) return nameOf(Names.Status, status & 0x1c);

@@ -90,7 +90,7 @@ function isWanted(): bool {
   );
 }
 
-/** Programs have the number from the header already. People get the name bare, or the number in its place. */
+/** JSON and the index already have the number from the header. Text shows the name without a key, or else the number. */
 function putTitle(numberKey: string, nameKey: string, name: string, value: u32): void {
   if (name.length > 0) putName(isForPrograms() ? nameKey : BARE, name);
   else if (!isForPrograms()) putHex(numberKey, value, false);
@@ -116,7 +116,7 @@ function putHeader(at: usize, size: usize): void {
   }
 }
 
-/** It says which port or which block of a table is meant, so a line needs it. */
+/** The attribute modifier says which port or which block of a table is meant, so the one-line format shows it. */
 function putSubnetModifier(): void {
   const modifier = Header.readModifier(HEADER);
   if (modifier != 0 && routeLayoutOf(HEADER) != NO_LAYOUT) putUint("modifier", modifier);

@@ -3,7 +3,7 @@ import { Condition } from "../generated/layouts";
 import { Trap } from "../generated/mad";
 import { Notice } from "../generated/mad-fields";
 
-/** The condition of the fields that only this trap and its close kin have. */
+/** The condition of the fields that only this trap and related traps have. */
 function detailsOf(trap: u32): Condition {
   if (trap >= <u32>Trap.GID_IN_SERVICE && trap <= <u32>Trap.MULTICAST_GROUP_DELETED) return Condition.TrapGid;
   if (trap >= <u32>Trap.LINK_INTEGRITY && trap <= <u32>Trap.FLOW_CONTROL_WATCHDOG) return Condition.TrapPort;

@@ -6,7 +6,7 @@ import { outputStart } from "../memory";
 import { clearOutput, out, outputLength, reserve, writeByte, writeRaw } from "../output/buffer";
 
 const STEP_HEADER_SIZE: usize = 8;
-/** The innermost attribute is open too, though it is no nest. */
+/** One more than the nesting limit: the innermost attribute is open too, although it is not a nest. */
 const MAX_OPEN = Limit.Nesting + 1;
 const OPEN_ATTRIBUTES = memory.data(MAX_OPEN * 4);
 

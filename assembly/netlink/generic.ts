@@ -36,7 +36,7 @@ export function nameGenericFamily(id: u32, name: usize, size: usize): void {
   hasNames = true;
 }
 
-/** Takes note if this message says which number a family has. */
+/** Records a family's number if this message announces it. */
 export function learnGenericFamily(message: usize, end: usize): void {
   const body = message + MESSAGE_HEADER_SIZE;
   if (messageType(message) != Nlctrl.Id || (messageFlags(message) & MessageFlag.Request) != 0) return;
@@ -70,7 +70,7 @@ export function genericFamilyName(id: u32): string {
   return family == NO_FAMILY ? "" : unchecked(NETWORK_FAMILY_NAMES[family]);
 }
 
-/** Writes the family's name, if the capture has told it. */
+/** Writes the family's name, if the capture has announced it. */
 export function putGenericFamily(key: string, id: u32): void {
   if (id == Nlctrl.Id) putName(key, genericFamilyName(id));
   else if (learntNameLength(id) > 0) putText(key, NAMES + id * NAME_SIZE, learntNameLength(id));

@@ -35,11 +35,11 @@ const SLOTS = memory.data(<i32>((TUNED_SET_COUNT * ATTRIBUTE_COUNT) << SLOT_SHIF
 /** Each text is followed by its length. */
 const TEXT_SHIFT: u32 = 6,
   TEXT_CAPACITY: usize = 48,
-  TEXTS_EACH: u32 = 8;
-const TEXTS = memory.data(<i32>((TUNED_DESCRIPTOR_COUNT * TEXTS_EACH) << TEXT_SHIFT) + 128, 64);
+  TEXTS_PER_ATTRIBUTE: u32 = 8;
+const TEXTS = memory.data(<i32>((TUNED_DESCRIPTOR_COUNT * TEXTS_PER_ATTRIBUTE) << TEXT_SHIFT) + 128, 64);
 
-/** The most JSON that one byte of plain attributes becomes. */
-const EXPANSION: usize = 10;
+/** The most bytes of JSON that one byte of plain attributes can become. */
+const MAX_JSON_EXPANSION: usize = 10;
 
 /** For each level and type, the stamp of the list that last had it. */
 const STAMPS_SIZE = (Limit.Nesting + 1) * <i32>ATTRIBUTE_COUNT * 4;
@@ -64,7 +64,7 @@ function writeKey(descriptor: u32): void {
 
 /** Returns false if a text is too long for its place. */
 function prepareTexts(descriptor: u32, texts: usize): bool {
-  for (let value: u32 = 0; value < TEXTS_EACH; value++) {
+  for (let value: u32 = 0; value < TEXTS_PER_ATTRIBUTE; value++) {
     const name = enumName(descriptor, value),
       text = texts + (value << TEXT_SHIFT);
     if (<usize>(nameOf(descriptor).length + name.length + 6) > TEXT_CAPACITY) return false;
@@ -89,9 +89,9 @@ function prepareSlot(slot: Slot, type: u32, descriptor: u32): void {
   slot.header = u32.MAX_VALUE;
   if (size == 0 || valueType == AttributeType.S32 || valueType == AttributeType.S64) return;
   if (hasTrait(descriptor, Trait.BigEndian | Trait.Flags | Trait.Repeated | Trait.Selected)) return;
-  slot.texts = TEXTS + ((descriptor * TEXTS_EACH) << TEXT_SHIFT);
+  slot.texts = TEXTS + ((descriptor * TEXTS_PER_ATTRIBUTE) << TEXT_SHIFT);
   if (
-    load<u8>(slot.texts, ((TEXTS_EACH - 1) << TEXT_SHIFT) + TEXT_CAPACITY) == 0 &&
+    load<u8>(slot.texts, ((TEXTS_PER_ATTRIBUTE - 1) << TEXT_SHIFT) + TEXT_CAPACITY) == 0 &&
     !prepareTexts(descriptor, slot.texts)
   )
     return;
@@ -158,7 +158,7 @@ const enum Mode {
         store<u32>(cursor, slot.member);
         store<u32>(cursor, value, 4);
         cursor += 8;
-      } else if (mode == Mode.Json && value < TEXTS_EACH) {
+      } else if (mode == Mode.Json && value < TEXTS_PER_ATTRIBUTE) {
         const text = slot.texts + (value << TEXT_SHIFT);
         v128.store(cursor, v128.load(text));
         v128.store(cursor, v128.load(text, 16), 16);
@@ -254,7 +254,7 @@ export function putPlainRows(at: usize, end: usize, entry: u32, set: u32, level:
   if (wire.bigEndian || at >= end || set >= TUNED_SET_COUNT) return at;
   const stamps = stampsAt(level);
   if (sink.muted) return rowsOf(Mode.Check, at, end, entry, set, stamps);
-  reserve((end - at) * EXPANSION);
+  reserve((end - at) * MAX_JSON_EXPANSION);
   if (sink.format == Format.Json) return rowsOf(Mode.Json, at, end, entry, set, stamps);
   return sink.format == Format.Index ? rowsOf(Mode.Index, at, end, entry, set, stamps) : at;
 }

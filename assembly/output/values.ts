@@ -84,7 +84,7 @@ export function putEnum(key: string, name: string, value: u32): void {
   else putUint(key, value);
 }
 
-/** The key for programs, and none for people: for the words that open a line. */
+/** For the values that start a line: JSON and the index give them this key, and text formats none. */
 export function headline(key: string): string {
   return isForPrograms() ? key : BARE;
 }

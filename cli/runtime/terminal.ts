@@ -5,7 +5,7 @@ import { isatty, ReadStream } from "node:tty";
 import { isShellJob } from "../../src/sources/linux/job-control.ts";
 import type { Output } from "../io.ts";
 
-// The other screen, no cursor and no wrapping of long lines; and the reverse.
+// Switch to the alternate screen, hide the cursor and turn off line wrapping; and the reverse.
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 const LEAVE = "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
 

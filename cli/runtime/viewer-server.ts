@@ -13,7 +13,7 @@ export interface ServedCapture {
   read(): Promise<{ size: number; chunks: AsyncIterable<Uint8Array> }>;
 }
 
-/** Any other name is a web site that has pointed itself at loopback. The port can be an ssh tunnel's. */
+/** Any other name in the Host header means DNS rebinding. The port can be an ssh tunnel's. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 const HEADERS = {
@@ -25,7 +25,7 @@ const HEADERS = {
   "X-Content-Type-Options": "nosniff",
 };
 
-/** Tells the page to fetch the capture, and lets it. */
+/** Tells the page to fetch the capture, and allows that in its content security policy. */
 function withCapture(page: string, { name }: ServedCapture): string {
   return page.replace("connect-src 'none'", "connect-src 'self'")
     .replace("<title>", `<meta name="capture" content="${encodeURIComponent(name)}">\n<title>`);

@@ -1,12 +1,12 @@
 /** Keeps a hostile capture from filling memory with invented numbers. */
-const MOST_KEYS = 1024;
+const MAX_KEYS = 1024;
 
 /** How often each key was seen. */
 export class Counts {
   readonly #counts = new Map<string, number>();
 
   add(key: string | number): void {
-    const name = this.#counts.size < MOST_KEYS || this.#counts.has(String(key)) ? String(key) : "other";
+    const name = this.#counts.size < MAX_KEYS || this.#counts.has(String(key)) ? String(key) : "other";
     this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
   }
 

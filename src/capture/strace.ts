@@ -22,7 +22,7 @@ interface Transfer {
   call: Call;
   socket: string;
   toKernel: boolean;
-  /** Otherwise only its bytes can tell. */
+  /** If this is false, only the call's bytes can show that it is NETLINK_RDMA. */
   isRdma: boolean;
   bytes: number[];
 }

@@ -30,7 +30,7 @@ export interface Summary extends FabricSummary {
 }
 
 /** Keeps a hostile capture from filling memory with invented devices. */
-const MOST_DEVICES = 1024, MOST_NAMES = 16, MAX_HOSTS = 4096;
+const MAX_DEVICES = 1024, MAX_NAMES = 16, MAX_HOSTS = 4096;
 /** A recording begins with this note. The others are passed over by their first bytes, without being parsed. */
 const HOST_NOTE = /^\{"rdmamon":\s*\d+,\s*"host":/;
 const HOST_NOTE_PREFIX_BYTES = 32;
@@ -69,11 +69,11 @@ class NldevSummary {
     if (direction === "event" && event_type !== undefined) this.events.add(event_type);
     if (direction === "request" || dev_index === undefined || dev_name === undefined) return;
     const key = `${dev_index} ${this.#host}`;
-    if (!this.devices.has(key) && this.devices.size < MOST_DEVICES) {
+    if (!this.devices.has(key) && this.devices.size < MAX_DEVICES) {
       this.devices.set(key, { index: dev_index, names: new Set(), host: this.#host });
     }
     const names = this.devices.get(key)?.names;
-    if (names && names.size < MOST_NAMES) names.add(dev_name);
+    if (names && names.size < MAX_NAMES) names.add(dev_name);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Chunks } from "./chunks.ts";
 import { CompressionError } from "./compression-error.ts";
 import { WindowLimit } from "./zstd-frames.ts";
 
-/** Four bytes can stand for 128 KiB, and the library hands over all that it can at once, so it gets little at a time. */
+/** Four bytes can expand to 128 KiB, and the library returns all its output at once, so it is fed small slices. */
 const SLICE_SIZE = 256;
 /** The zstd tool's own default limit. The library moves its whole window for every block. */
 const MAX_WINDOW = 128 * 1024 * 1024;

@@ -8,7 +8,7 @@ import { toHex } from "../../base/text/escape.ts";
 import { plural } from "../../base/text/plural.ts";
 
 const NETLINK_HEADER_SIZE = 16;
-const LARGEST_NETLINK_MESSAGE = 65536;
+const MAX_NETLINK_MESSAGE_SIZE = 65536;
 /** `ib_user_mad` with and without a P_Key index, as in the "send buf" of `perfquery -dd`. */
 const UMAD_HEADER_SIZES = [64, 56];
 /** In the order in which they are tried. Netlink's header equals that of Linux cooked v1. */
@@ -37,7 +37,7 @@ function startsLikeNetlink(bytes: Uint8Array, longest: number): boolean {
 }
 
 /**
- * InfiniBand's link header has no number to know it by, so a packet that holds no MAD must also have the length that
+ * InfiniBand's link header has no magic number, so a packet that holds no MAD must also have the length that
  * the header declares. Up to six bytes of CRCs and padding may be missing or extra.
  */
 function hasLrhLength(bytes: Uint8Array): boolean {
@@ -58,7 +58,7 @@ function asPacket(bytes: Uint8Array, linkTypes: readonly number[]): Loose | unde
 
 export function identify(bytes: Uint8Array): Loose {
   const isCookedNetlink = (bytes[2] << 8 | bytes[3]) === HardwareType.Netlink;
-  // A MAC address can start like a MAD or like a netlink length, and the headers after it are the surer sign.
+  // A MAC address can start like a MAD or like a netlink length, and the headers after it are the more reliable sign.
   const frame = asPacket(bytes, [LinkType.Ethernet]);
   if (frame) return frame;
   if (bytes.length <= MAD_SIZE && (startsLikeMad(bytes) || isZeroedMad(bytes))) return { kind: "mad", bytes };
@@ -67,7 +67,7 @@ export function identify(bytes: Uint8Array): Loose {
   if (packet) return packet;
   const tail = bytes.subarray(-MAD_SIZE);
   if (UMAD_HEADER_SIZES.includes(bytes.length - MAD_SIZE) && startsLikeMad(tail)) return { kind: "mad", bytes: tail };
-  if (startsLikeNetlink(bytes, LARGEST_NETLINK_MESSAGE)) return { kind: "netlink", bytes };
+  if (startsLikeNetlink(bytes, MAX_NETLINK_MESSAGE_SIZE)) return { kind: "netlink", bytes };
   const cause = startsLikeMad(bytes)
     ? "start like a MAD, but a MAD has 256. Paste one MAD alone"
     : `start with ${toHex(bytes.subarray(0, 4))}, which is neither a netlink length nor a MAD's header, and they are ` +

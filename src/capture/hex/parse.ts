@@ -3,7 +3,7 @@ import { RdmamonError } from "../../base/errors.ts";
 import { hexBytes, type Line, lineError, splitLines } from "./lines.ts";
 import { isRow, parseRows } from "./rows.ts";
 
-/** What `perfquery -dd` and its kin print around their dumps: log lines and the counters. */
+/** What `perfquery -dd` and similar tools print around their dumps: log lines and the counters. */
 const LOG_LINE = /^(ibwarn:|\w+:\.{2,})/i;
 const DUMP_TITLE = /^(send buf|rcv buf|mad data)$/i;
 

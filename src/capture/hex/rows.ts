@@ -6,8 +6,8 @@ const ROW = /^(?:\|\s*)?(?:0x)?([\da-f]{3,16})(?::\s+(?=[\da-f]{2})|\s+(?=[\da-f
 const LAST_OFFSET = /^[\da-f]{4,16}$/i;
 const WORD_ROW = /^0{7}\s+[\da-f]{4}/i;
 /** The widest row that xxd can print. */
-const MOST_GROUPS = 256;
-const LARGEST_DUMP = 16 * 1024 * 1024;
+const MAX_GROUPS = 256;
+const MAX_DUMP_SIZE = 16 * 1024 * 1024;
 
 export function isRow({ text }: Line): boolean {
   return ROW.test(text) || WORD_ROW.test(text);
@@ -27,7 +27,7 @@ function rowBytes(line: Line, body: string): number[] {
   let rest = "", beforeGap = 0, afterGap = body;
   for (const { 0: whole, 1: digits, index } of body.matchAll(/\s*((?:[\da-f]{2})+)(?=\s|$)/giy)) {
     const startsColumn = groups.length > 0 && (/^\s{3}/.test(whole) || digits.length > 2 * groups[0].length);
-    if (startsColumn || groups.length === MOST_GROUPS) break;
+    if (startsColumn || groups.length === MAX_GROUPS) break;
     groups.push(hexBytes(digits));
     rest = body.slice(index + whole.length);
     if (!/^(\s\s|\t|\s[|#]|\s\/\/)/.test(rest)) continue;
@@ -76,7 +76,7 @@ export function parseRows(lines: Line[]): Uint8Array[] {
       dumps.push(bytes = []);
       start = offset;
     }
-    if (offset - start > LARGEST_DUMP) throw lineError(line, "the offset is past 16 MiB");
+    if (offset - start > MAX_DUMP_SIZE) throw lineError(line, "the offset is past 16 MiB");
     while (repeatMark && start + bytes.length < offset) bytes.push(...lastRow);
     repeatMark = undefined;
     checkOffset(line, offset, start + bytes.length);

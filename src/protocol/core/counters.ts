@@ -12,7 +12,7 @@ export interface CounterShape {
 }
 
 export interface CounterDelta {
-  /** Exact if `status` is `exact` or `wrapped`; otherwise the least that it can have been. */
+  /** Exact if `status` is `exact` or `wrapped`; otherwise a lower bound. */
   growth: bigint;
   status: "exact" | "wrapped" | "saturated" | "reset" | "gauge";
 }
@@ -90,7 +90,7 @@ export function counterDelta(
   return { growth: unsigned(exports.counter_delta(previous, current, bits, status)), status: STATUSES[status] };
 }
 
-/** Growth a second over the time that was measured, or undefined unless the growth is exact and time has passed. */
+/** Growth per second over the time that was measured, or undefined unless the growth is exact and time has passed. */
 export function counterRate({ growth, status }: CounterDelta, seconds: number): number | undefined {
   return (status === "exact" || status === "wrapped") && seconds > 0 ? Number(growth) / seconds : undefined;
 }

@@ -10,7 +10,7 @@ const constants = new Map<number, string>();
 
 /** Counter and device names recur in every sample, and comparing one is cheaper than decoding it. */
 const RECENT_SLOTS = 1024;
-const LONGEST_RECENT = 64;
+const MAX_RECENT_LENGTH = 64;
 const recentTexts: string[] = new Array(RECENT_SLOTS).fill("");
 
 class IndexCursor implements Cursor {
@@ -36,7 +36,7 @@ class IndexCursor implements Cursor {
 
   text(start: number, length: number): string {
     const { bytes, words } = this;
-    if (length > LONGEST_RECENT) return utf8.decode(bytes.subarray(start, start + length));
+    if (length > MAX_RECENT_LENGTH) return utf8.decode(bytes.subarray(start, start + length));
     let hash = length;
     for (let i = start >> 2; i << 2 < start + length; i++) hash = Math.imul(hash ^ words[i], 0x9e3779b1);
     const slot = (hash >>> 22) % RECENT_SLOTS;
