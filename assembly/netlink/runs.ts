@@ -248,13 +248,26 @@ export function putPlainRun(at: usize, end: usize, set: u32, stamps: usize, stam
   return sink.format == Format.Index ? run(Mode.Index, at, end, set, stamps, stamp) : at;
 }
 
+// A function for each mode, so that V8 optimises only the loop that is in use.
+function checkRows(at: usize, end: usize, entry: u32, set: u32, stamps: usize): usize {
+  return rowsOf(Mode.Check, at, end, entry, set, stamps);
+}
+
+function putJsonRows(at: usize, end: usize, entry: u32, set: u32, stamps: usize): usize {
+  return rowsOf(Mode.Json, at, end, entry, set, stamps);
+}
+
+function putIndexRows(at: usize, end: usize, entry: u32, set: u32, stamps: usize): usize {
+  return rowsOf(Mode.Index, at, end, entry, set, stamps);
+}
+
 /** Writes the rows that hold only plain attributes into the open table, and returns the first that does not. */
 export function putPlainRows(at: usize, end: usize, entry: u32, set: u32, level: u32): usize {
   rows.written = 0;
   if (wire.bigEndian || at >= end || set >= TUNED_SET_COUNT) return at;
   const stamps = stampsAt(level);
-  if (sink.muted) return rowsOf(Mode.Check, at, end, entry, set, stamps);
+  if (sink.muted) return checkRows(at, end, entry, set, stamps);
   reserve((end - at) * MAX_JSON_EXPANSION);
-  if (sink.format == Format.Json) return rowsOf(Mode.Json, at, end, entry, set, stamps);
-  return sink.format == Format.Index ? rowsOf(Mode.Index, at, end, entry, set, stamps) : at;
+  if (sink.format == Format.Json) return putJsonRows(at, end, entry, set, stamps);
+  return sink.format == Format.Index ? putIndexRows(at, end, entry, set, stamps) : at;
 }

@@ -34,6 +34,13 @@ export function clearOutput(): void {
   writeByte(load<u8>(changetype<usize>(character)));
 }
 
+/** Writes a constant of two ASCII characters, without the call and the loop of `writeAscii`. */
+@inline export function writePair(pair: string): void {
+  const wide = load<u32>(changetype<usize>(pair));
+  store<u16>(out.cursor, wide | (wide >> 8));
+  out.cursor += 2;
+}
+
 
 @inline export function writeWord(value: u32): void {
   store<u32>(out.cursor, value);

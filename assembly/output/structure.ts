@@ -2,7 +2,7 @@
 // Dissectors describe a message once, through this file and values.ts, and every format follows.
 import { align4 } from "../bytes";
 import { Format, IndexFlag, Member, Tag } from "../generated/abi";
-import { out, reserve, writeAscii, writeChar, writeWord } from "./buffer";
+import { out, reserve, writeAscii, writeChar, writePair, writeWord } from "./buffer";
 import { writeDecimal } from "./numbers";
 import { Escaping, writeEscaped } from "./strings";
 
@@ -97,7 +97,7 @@ export function beginMember(key: string, tag: Tag): bool {
   } else if (!inArray()) {
     writeChar('"');
     writeAscii(key);
-    writeAscii('":');
+    writePair('":');
   }
   return true;
 }
@@ -114,7 +114,7 @@ export function beginMember(key: string, tag: Tag): bool {
 
 function open(key: string, isArray: bool): void {
   if (beginMember(key, isArray ? Tag.Array : Tag.Object) && sink.format != Format.Index) {
-    if (sink.format == Format.Json || !isOnOwnLine()) writeAscii(isArray ? "[" : "{");
+    if (sink.format == Format.Json || !isOnOwnLine()) writeChar(isArray ? "[" : "{");
   }
   push(isArray);
 }
@@ -127,7 +127,7 @@ function close(bracket: string): void {
     writeWord(Tag.End);
   } else if (sink.format == Format.Json || !isOnOwnLine()) {
     if (sink.format == Format.Json && load<u8>(out.cursor - 1) == 0x2c) out.cursor--;
-    writeAscii(bracket);
+    writeChar(bracket);
     endMember();
   }
 }
@@ -215,7 +215,7 @@ export function beginText(key: string, tag: Tag = Tag.Text): bool {
 
 export function endText(): void {
   if (sink.format == Format.Json) {
-    writeAscii('",');
+    writePair('",');
   } else if (sink.format == Format.Index) {
     store<u32>(textStart - 4, out.cursor - textStart);
     store<u32>(out.cursor, 0);
