@@ -32,7 +32,7 @@ export async function run() {
   rmSync(large);
   return [
     { what: "decode -j of 100 MB", value: statSync(capture).size / 1e3 / ours, unit: "MB/s" },
-    atLeast("  speed against libmnl and fprintf", libmnl / ours, "×", 6),
+    atLeast("  speed against libmnl and fprintf", libmnl / ours, "×", 10),
     atLeast("  speed against tshark -T ek", tshark / ours, "×", 10),
     atMost("  peak memory", memory, "MB", 80),
     atMost("  peak memory at 1 GB", memoryAtGigabyte, "MB", 80),
