@@ -50,6 +50,7 @@ export function putFields(): void {
     if (!isShown(field)) continue;
     spanField(subject.at, field);
     const isIpv4 = field.type == FieldType.Ip && named("IPVersion") == 4;
+    if (isIpv4) span(subject.at + field.offset + 12, 4);
     if (isIpv4) putIpv4(fieldName(field), subject.at + field.offset + 12);
     else if (field.type == FieldType.Text) putTextField(subject.at, field);
     else if (field.type == FieldType.Words) putWordsField(subject.at, field);
@@ -84,7 +85,8 @@ export function hasAdditionalCounters(): bool {
 /** Lists the counters whose bit is set in `mask`, which is CounterSelect2 above CounterSelect. */
 function putCounterNames(key: string, mask: u64): void {
   if (mask == 0 && !isForPrograms()) return;
-  span(subject.at, subject.size);
+  // The list is worked out from the counters, and has no bytes of its own.
+  span(subject.at, 0);
   beginArray(key);
   for (let i = firstField(subject.layout); i < endField(subject.layout); i++) {
     const field = fieldAt(i);

@@ -150,7 +150,7 @@ function putContents(at: usize, size: usize, role: Role): void {
   } else if (hasCounters()) {
     putSaturated();
     if (methodOf(HEADER) == Method.Set) putResets();
-    span(at, size);
+    span(at, 0);
     if (isReading && support == Support.Unknown && hasAdditionalCounters()) putBool("unconfirmed_error_counters", true);
   }
 }

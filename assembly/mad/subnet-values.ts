@@ -5,7 +5,7 @@ import { Field, withoutTrailingZeros } from "../layout/field";
 import { fieldName } from "../layout/table";
 import { writeChar } from "../output/buffer";
 import { writeDecimal } from "../output/numbers";
-import { BARE, beginArray, beginText, endArray, endText } from "../output/structure";
+import { BARE, beginArray, beginText, endArray, endText, span } from "../output/structure";
 import { putHex, putText } from "../output/values";
 
 /** Text up to its first zero byte. It comes from the node, and need not be UTF-8. */
@@ -33,6 +33,9 @@ export function putWordsField(mad: usize, field: Field): void {
   const start = mad + field.offset;
   const size = withoutTrailingZeros(start, <usize>field.end - field.offset);
   beginArray(fieldName(field));
-  for (let offset: usize = 0; offset < size; offset += 2) putHex(BARE, big16(start + offset), false);
+  for (let offset: usize = 0; offset < size; offset += 2) {
+    span(start + offset, 2);
+    putHex(BARE, big16(start + offset), false);
+  }
   endArray();
 }

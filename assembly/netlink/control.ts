@@ -74,6 +74,7 @@ function putExtendedAck(start: usize, end: usize): void {
   }
   checkListEnd(at, end);
   if (hasOthers) {
+    span(start, end - start);
     beginArray("unknown");
     for (at = start, named = 0; isAttribute(at, end); at = nextAttribute(at)) {
       if ((ackFieldBit(at) & ~named) == 0) putRawAttribute(at);
@@ -98,12 +99,18 @@ function putRequest(family: u32, at: usize, end: usize, isCapped: bool): usize {
   span(at, requestEnd - at);
   beginObject("request");
   const row = findMessage(family, at, requestEnd);
+  span(at + 4, 2);
   if (isNldev) putEnum("command", commandName(type), operationOf(type));
   else putUint("type", type);
+  // Generic netlink's type is the family, and its command is the first byte of the body.
+  if (family == Netlink.Generic) span(body, min<usize>(1, requestEnd - body));
   if (row != NO_MESSAGE) putName("command", messageName(row));
+  span(at + 8, 4);
   putUint("seq", host32(at + 8));
+  span(at + 6, 2);
   putHex("flags", messageFlags(at), false);
   if (isForPrograms()) putUint("port_id", host32(at + 12));
+  span(body, requestEnd - body);
   if (requestEnd > body && isNldev) {
     // The kernel echoes even a request that it refused as malformed, so a fault here belongs to the request.
     beginObject("attributes");

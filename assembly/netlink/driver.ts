@@ -34,15 +34,21 @@ function putField(key: usize, printType: usize, value: usize): void {
       typeName = "";
     }
   }
-  const start = key ? key : value;
+  let start = key ? key : value;
+  if (printType) start = min(start, printType);
   span(start, endOf(value) - start);
   const asObject = isForPrograms() || typeName.length == 0;
   if (asObject) {
     beginObject("field");
+    span(key ? key : start, key ? endOf(key) - key : 0);
     putText("key", payloadOf(key), keySize);
+    span(value + 2, 2);
     putEnum("type", typeName, type);
-    if (printType)
+    if (printType) {
+      span(printType, endOf(printType) - printType);
       putInteger("print_type", descriptorOf(Attribute.driver_print_type, NLDEV_SET), payloadOf(printType), false);
+    }
+    span(at, size);
   } else {
     label(payloadOf(key), keySize);
   }

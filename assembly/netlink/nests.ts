@@ -86,7 +86,7 @@ function putKeyed(descriptor: u32, at: usize, end: usize, level: u32): void {
   if (!hasKeys(descriptor, at, end)) return putBytes(nameOf(descriptor), at, end - at);
   beginObject(nameOf(descriptor));
   for (; typeOf(descriptor) == AttributeType.Keyed; descriptor = referenceOf(descriptor)) {
-    span(at, ATTRIBUTE_HEADER_SIZE);
+    span(at + 2, 2);
     putUint(nameOf(extraOf(descriptor)), attributeType(at));
     end = endOf(at);
     at = payloadOf(at);

@@ -1,7 +1,7 @@
 // The family and the IPv6 scope are in the host's byte order; the rest of a socket address is big-endian.
 import { big16, big64 } from "../bytes";
 import { AddressFamily } from "../generated/netlink";
-import { beginObject, endObject } from "../output/structure";
+import { beginObject, endObject, span } from "../output/structure";
 import { putBytes, putEnum, putHex, putIpv4, putIpv6, putUint } from "../output/values";
 import { host16, host32 } from "./wire";
 
@@ -24,19 +24,29 @@ function familyName(family: u32): string {
 export function putSocketAddress(key: string, at: usize, size: usize): void {
   const family = host16(at);
   beginObject(key);
+  span(at, 2);
   putEnum("family", familyName(family), family);
   if (family == AddressFamily.INET) {
+    span(at + 4, 4);
     putIpv4("address", at + 4);
+    span(at + 2, 2);
     putUint("port", big16(at + 2));
   } else if (family == AddressFamily.INET6) {
+    span(at + 8, 16);
     putIpv6("address", at + 8);
+    span(at + 2, 2);
     putUint("port", big16(at + 2));
+    span(at + 24, 4);
     if (load<u32>(at, 24) != 0) putUint("scope_id", host32(at + 24));
   } else if (family == AddressFamily.IB) {
+    span(at + 8, 16);
     putIpv6("address", at + 8);
+    span(at + 2, 2);
     putHex("pkey", big16(at + 2), false);
+    span(at + 24, 8);
     putHex("service_id", big64(at + 24), true);
   } else if (family != AddressFamily.UNSPEC) {
+    span(at + 2, size - 2);
     putBytes("data", at + 2, size - 2);
   }
   endObject();

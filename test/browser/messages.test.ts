@@ -2,7 +2,9 @@ import * as assert from "uvu/assert";
 import { decodeCapture } from "../../src/mod.ts";
 import { toHex } from "../../src/base/text/escape.ts";
 import { cli, jsonLines } from "../support/cli.ts";
+import { ipv4, pcap, transport, udp } from "../support/fabric.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
+import { madeUpRecording, qp } from "./support/captures.ts";
 import { eventually, viewerSuite } from "./support/viewer.ts";
 
 const test = viewerSuite("the viewer's messages");
@@ -49,6 +51,40 @@ test("filters by words and by fields at any depth, and shows the field that matc
   }
   await eventually(selectedField(viewer), "res_lqpn: 18");
   await eventually(markedBytes(viewer), "0800150012000000");
+});
+
+test("matches one QP of a dump at a time, and marks that QP", async (viewer) => {
+  await viewer.open(madeUpRecording([{ qps: [qp(16, 7), qp(17, 7), qp(18, 7, "ERR")] }]));
+  await viewer.show("Messages");
+  await viewer.filter("lqpn=17 state=ERR");
+  await eventually(() => viewer.find(".empty strong").textContent(), "No message matches");
+  await viewer.filter("lqpn=17 state=RTS");
+  await eventually(selectedField(viewer), "res_lqpn: 17");
+});
+
+test("finds an error by its name, and marks each field of the request that it echoes", async (viewer) => {
+  await openMessages(viewer, "nldev/linux-7.3/rxe-078-dev-set-rxe1-name-rxe0.pcap");
+  for (const [filter, bytes] of [["request.command=SET", "0214"], ["request.flags=5", "0500"], ["errno=EEXIST", "efffffff"]]) {
+    await viewer.filter(filter);
+    await eventually(markedBytes(viewer), bytes);
+    assert.equal(await viewer.column("Frame"), ["6"]);
+  }
+});
+
+test("marks a saturated counter in a MAD's tree", async (viewer) => {
+  await openMessages(viewer, "mad/roce-pma.pcap");
+  await viewer.filter("saturated=SymbolErrorCounter PortRcvErrors=258 -status!=0");
+  await eventually(markedBytes(viewer), "ffff");
+  await viewer.filter("SymbolErrorCounter=65535 PortRcvErrors=258");
+  await eventually(selectedField(viewer), "SymbolErrorCounter: 65535▲ saturated");
+  assert.not.match(await viewer.find(".tree").textContent(), "LinkErrorRecoveryCounter: 3▲");
+});
+
+test("gives no advice about options that the page lacks", async (viewer) => {
+  await viewer.open(pcap(101, [ipv4(udp(transport(4, new Uint8Array(8))))]));
+  const notice = await viewer.page.locator(".notice").first().textContent();
+  assert.match(notice, "The Overview counts them by opcode.");
+  assert.not.match(notice.replace(/rdmamon \w+ --\w+/g, ""), "--");
 });
 
 test("marks the bytes of the selected field, and selects the field of a clicked byte", async (viewer) => {

@@ -1,11 +1,16 @@
 import * as assert from "uvu/assert";
 import { toHex } from "../../src/base/text/escape.ts";
+import { concat } from "../../src/capture/chunks.ts";
+import { netlinkPacket } from "../../src/capture/write-pcapng.ts";
+import { encodeNetlink } from "../../src/mod.ts";
+import { NLM_F_DUMP, NLM_F_MULTI, NLM_F_REQUEST } from "../../src/protocol/schema/netlink.ts";
 import { cli } from "../support/cli.ts";
 import { fixturePath } from "../support/fixtures.ts";
-import { joined, madeUpRecording, qp } from "./support/captures.ts";
+import { joined, madeUpRecording, qp, START } from "./support/captures.ts";
 import { eventually, viewerSuite } from "./support/viewer.ts";
 
 const test = viewerSuite("the viewer's resources");
+const NLMSG_DONE = 3, EINVAL = 22;
 const vendor = (name) => `nldev/linux-7.3/vendor-${name}.pcap`;
 
 const processes = { 7: "trainer", 8: "storage" };
@@ -68,7 +73,7 @@ test("shows the moment that is typed or stepped to", async (viewer) => {
   await eventually(() => viewer.column("lqpn"), ["10", "100", "11", "9"]);
   await viewer.press("[");
   await eventually(() => viewer.column("lqpn"), ["9", "10"]);
-  for (const [typed, count] of [["+0.5s", 1], ["2026-03-01T12:00:02Z", 4], ["1", 2]]) {
+  for (const [typed, count] of [["+0.5s", 1], ["2026-03-01T12:00:02Z", 4], ["1", 2], ["12:00:02", 4]]) {
     await viewer.find(".moment-text").fill(typed);
     await viewer.press("Enter");
     await eventually(async () => (await viewer.column("lqpn")).length, count);
@@ -111,6 +116,26 @@ test("shows a raw context beside its resource, or alone", async (viewer) => {
     await eventually(shown, wanted);
     await viewer.show("Overview");
   }
+});
+
+test("shows the first rows after a sort", async (viewer) => {
+  await openResources(viewer, madeUpRecording([{ qps: Array.from({ length: 200 }, (_, i) => qp(i, 7)) }]));
+  await eventually(async () => (await viewer.column("lqpn"))[0], "0");
+  await viewer.press("End");
+  await eventually(async () => (await viewer.selectedRow())?.lqpn, "199");
+  await viewer.button("lqpn").click();
+  await viewer.button("lqpn").click();
+  await eventually(async () => (await viewer.column("lqpn"))[0], "199");
+  assert.is(await viewer.find(".grid").evaluate((grid) => grid.scrollTop), 0);
+});
+
+test("opens on the dump that the kernel refused", async (viewer) => {
+  const flags = NLM_F_REQUEST | NLM_F_DUMP;
+  const request = encodeNetlink({ command: "RES_QP_GET_RAW", attributes: { dev_index: 0 }, seq: 99, flags });
+  const refusal = new Uint8Array(Int32Array.of(20, NLMSG_DONE | NLM_F_MULTI << 16, 99, 0, -EINVAL).buffer);
+  const exchange = [netlinkPacket(START, true, request), netlinkPacket(START, false, refusal)];
+  await openResources(viewer, concat([madeUpRecording([{}]), ...exchange]));
+  await eventually(() => viewer.find(".empty").textContent(), /^The kernel did not list the Raw QPs/);
 });
 
 test("does not pass a kind that was never dumped for an empty one", async (viewer) => {

@@ -1,4 +1,5 @@
 // The language of the filter boxes: words that must all occur, `key=value`, `key!=value`, "phrases", - to exclude.
+import { parseIpv6 } from "../../base/text/address.ts";
 
 /** A run of whole numbers, such as the QPs 17 to 20. */
 export interface NumberRange {
@@ -28,7 +29,10 @@ export interface FilterEntry<Field extends FilterField = FilterField> {
 const Fit = { Path: 0, Key: 1, Ending: 2, None: 3 } as const;
 
 const TERM = /(-?)((?:[^\s"]|"[^"]*"?)+)/g;
-const COMPARISON = /^([\w.-]+)(!?)=(.*)$/;
+const COMPARISON = /^([\w.-]+)(!?)=/;
+/** Commas part the values of a list, except within quotes. */
+const LISTED_VALUE = /(?:[^,"]|"[^"]*"?)+/g;
+const RANGE = /^(\d+|0x[\da-f]+)-(\d+|0x[\da-f]+)$/i;
 
 function normalizeKey(key: string): string {
   return key.toLowerCase().replace(/[-. ]/g, "_");
@@ -40,23 +44,44 @@ function toNumber(text: string): number | bigint | undefined {
   return /^-?\d*\.\d+$/.test(text) ? Number(text) : undefined;
 }
 
-/** A value as it was typed, in lower case. */
+function ipv6Of(text: string): string | undefined {
+  return text.includes(":") ? parseIpv6(text)?.join() : undefined;
+}
+
+/** A value as it was typed: text, which may also be a number, a range such as `17-20`, or an IPv6 address. */
 class Literal {
   readonly text: string;
-  readonly number: number | bigint | undefined;
+  readonly #from: number | bigint | undefined;
+  readonly #to: number | bigint | undefined;
+  readonly #ipv6: string | undefined;
 
   constructor(text: string) {
+    const [, from = text, to = text] = RANGE.exec(text) ?? [];
     this.text = text.toLowerCase();
-    this.number = toNumber(text);
+    this.#from = toNumber(from);
+    this.#to = toNumber(to);
+    this.#ipv6 = ipv6Of(text);
   }
 
   equals(value: FilterValue): boolean {
-    const { number } = this;
-    if (typeof value === "object") return number !== undefined && number >= value.from && number <= value.to;
+    if (typeof value === "object") return this.#overlaps(value.from, value.to);
     if (String(value).toLowerCase() === this.text) return true;
-    if (number === undefined || typeof value === "boolean") return false;
-    const other = typeof value === "string" ? toNumber(value) : value;
-    return other !== undefined && other >= number && other <= number;
+    if (this.#ipv6) return typeof value === "string" && ipv6Of(value) === this.#ipv6;
+    if (this.#from === undefined || typeof value === "boolean") return false;
+    const number = typeof value === "string" ? toNumber(value) : value;
+    return number !== undefined && this.#overlaps(number, number);
+  }
+
+  /** False only if no value that is written in this lower-case text equals it. */
+  mayOccurIn(text: string): boolean {
+    const number = this.#from;
+    if (this.#ipv6 || number !== this.#to) return true;
+    const spellings = number === undefined ? [this.text] : [this.text, String(number), number.toString(16)];
+    return spellings.some((spelling) => text.includes(spelling));
+  }
+
+  #overlaps(from: number | bigint, to: number | bigint): boolean {
+    return this.#from !== undefined && this.#from <= to && this.#to! >= from;
   }
 }
 
@@ -105,12 +130,11 @@ class Comparison implements Term {
   /** A row that lacks the column of this name must not fall back on a column that ends in it. */
   readonly #worstFit: number;
 
-  constructor([, key, not, list]: string[], excludes: boolean, columns: readonly string[]) {
+  constructor(key: string, isNegated: boolean, values: string[], excludes: boolean, columns: readonly string[]) {
     this.excludes = excludes;
     this.#key = normalizeKey(key);
-    this.#isNegated = not !== "";
-    // One value can hold commas too.
-    this.#literals = [...new Set([list, ...list.split(",")])].filter(Boolean).map((text) => new Literal(text));
+    this.#isNegated = isNegated;
+    this.#literals = values.map((text) => new Literal(text));
     this.#worstFit = columns.reduce<number>((best, column) => Math.min(best, this.#fitOf(column, column)), Fit.Ending);
   }
 
@@ -129,10 +153,7 @@ class Comparison implements Term {
 
   mayOccurIn(text: string): boolean {
     if (!text.includes(this.#key.split("_").at(-1)!)) return false;
-    if (this.#isNegated || this.#literals.length === 0) return true;
-    return this.#literals.some(({ text: typed, number }) =>
-      number === undefined ? text.includes(typed) : text.includes(String(number)) || text.includes(number.toString(16))
-    );
+    return this.#isNegated || this.#literals.length === 0 || this.#literals.some((one) => one.mayOccurIn(text));
   }
 
   #fitOf(key: string, path: string): number {
@@ -142,6 +163,20 @@ class Comparison implements Term {
     if (name === wanted || name === `res_${wanted}`) return Fit.Key;
     return whole.endsWith(`_${wanted}`) ? Fit.Ending : Fit.None;
   }
+}
+
+function unquote(text: string): string {
+  return text.replaceAll('"', "");
+}
+
+function parseTerm(term: string, excludes: boolean, columns: readonly string[]): Term {
+  const [start, key, not] = COMPARISON.exec(unquote(term)) ?? [];
+  if (!start) return new Word(unquote(term), excludes);
+  const whole = unquote(term).slice(start.length);
+  const listed = term.startsWith(start) ? term.slice(start.length).match(LISTED_VALUE) ?? [] : [];
+  // The whole list counts as a value too, since a cell can show one such as 1,024.
+  const values = [...new Set([whole, ...listed.map(unquote)])].filter(Boolean);
+  return new Comparison(key, not !== "", values, excludes, columns);
 }
 
 function bestFit(term: Term, { fields, entries = [] }: FilterEntry): number {
@@ -156,10 +191,7 @@ export class Query {
 
   /** `columns` are the keys of a table's rows. */
   constructor(text: string, columns: readonly string[] = []) {
-    this.#terms = [...text.matchAll(TERM)].map(([, minus, quoted]) => {
-      const term = quoted.replaceAll('"', ""), parts = COMPARISON.exec(term), excludes = minus !== "";
-      return parts ? new Comparison(parts, excludes, columns) : new Word(term, excludes);
-    });
+    this.#terms = [...text.matchAll(TERM)].map(([, minus, term]) => parseTerm(term, minus !== "", columns));
   }
 
   get isEmpty(): boolean {

@@ -1,5 +1,6 @@
 // Calls from the page to a worker, and the worker's notices to the page.
 import { RdmamonError } from "../../base/errors.ts";
+import { inPageTerms } from "./page-terms.ts";
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 type Call = { id: number; method: string; args: unknown[] };
@@ -11,9 +12,9 @@ export type Remote<Service> = {
     : never;
 };
 
-/** The sentence for an error, as the CLI would print it. */
+/** The sentence for an error, as the CLI would print it but for advice about its options. */
 export function explain(error: unknown): string {
-  if (error instanceof RdmamonError) return error.message;
+  if (error instanceof RdmamonError) return inPageTerms(error.message);
   if (error instanceof DOMException && ["NotReadableError", "NotFoundError"].includes(error.name)) {
     return "The file cannot be read: it is a folder, or it has changed since it was opened. Open it again.";
   }

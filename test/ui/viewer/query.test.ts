@@ -30,6 +30,7 @@ const ROW = entry({
   rate: 2.5,
   qps: [{ from: 17, to: 19 }, 21],
   pair: "a,b",
+  gid: "fe80::1",
   unknown: [],
 });
 
@@ -59,7 +60,12 @@ checkCases("a row", ROW, {
   "qps=20": false,
   "qps!=18": false,
   "qps!=20": true,
+  "qps=20-21": true,
+  "lqpn=100-169": false,
+  "gid=fe80:0::1": true,
   "pair=a,b": true,
+  'comm="a.out,b"': false,
+  'comm="a.out","b c"': true,
   "errno!=0": false,
   "unknown!=0": false,
   "lqpn=": true,

@@ -5,6 +5,7 @@ import { CaptureDecoder, type Totals } from "../../../protocol/core/capture-deco
 import type { Message } from "../../../protocol/messages.ts";
 import { Format, IndexFlag } from "../../../protocol/schema/abi.ts";
 import { plural } from "../../../base/text/plural.ts";
+import { inPageTerms } from "../page-terms.ts";
 import { Query } from "../query.ts";
 import { asSingleGet, type SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
@@ -49,6 +50,7 @@ export class MessageService {
   readonly #notifySoon: () => void;
   readonly #singleGets = new Map<string, SingleGet>();
   #file = new Blob();
+  #reading: Promise<void> = Promise.resolve();
   #progress = 0;
   #isCancelled = false;
   /** `passed` has the indices of the matches among the first `searched` messages. */
@@ -64,7 +66,7 @@ export class MessageService {
     const decoder = new CaptureDecoder(Format.Index, IndexFlag.WithBytes | IndexFlag.WithoutTables);
     let failure: string | undefined;
     try {
-      await this.#fill(decoder);
+      await (this.#reading = this.#fill(decoder));
     } catch (error) {
       failure = explain(error);
     }
@@ -72,7 +74,7 @@ export class MessageService {
     this.#search();
     this.#notify();
     const totals = decoder.totals();
-    const remarks = this.#isCancelled || failure ? [] : remarksOn(totals);
+    const remarks = this.#isCancelled || failure ? [] : remarksOn(totals).map(inPageTerms);
     if (this.#store.isFull) {
       remarks.push(
         `Messages lists only the first ${plural(this.#store.count, "message")}, which fill 1 GiB. ` +
@@ -136,8 +138,11 @@ export class MessageService {
     };
   }
 
+  /** Waits until the file has been read and searched, so that no export silently lacks its end. */
   async export(format: ExportFormat): Promise<Blob> {
-    await this.#search();
+    // `read` reports a failure, and the messages before it can still be exported.
+    await Promise.allSettled([this.#reading]);
+    while (this.#state().isSearching) await this.#search();
     const indices = this.#filter?.passed.toArray() ?? Float64Array.from({ length: this.#store.count }, (_, i) => i);
     return format === "json" ? exportJson(this.#file, indices) : exportCsv(this.#store, indices);
   }

@@ -9,11 +9,15 @@ function download(name: string, contents: Blob): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Buttons that save a table as it is filtered and sorted, in a file named after the capture and `subject`. */
+/**
+ * Buttons that save a table as it is filtered and sorted, in a file named after the capture and `subject`.
+ * `whenReady` waits for a table that is still being made, and gives false if it will not come.
+ */
 export function exportButtons(
   capture: Capture,
   subject: () => string,
   make: (format: ExportFormat) => Promise<Blob>,
+  whenReady?: () => Promise<boolean>,
 ): HTMLElement {
   const stem = capture.name.replace(/(\.(pcapng|pcap|strace|gz|zst))+$/i, "");
   const buttons = (["json", "csv"] as const).map((format) => {
@@ -21,6 +25,7 @@ export function exportButtons(
       if (element.ariaBusy) return;
       element.ariaBusy = "true";
       try {
+        if (whenReady && !await whenReady()) return;
         download(`${stem}-${subject()}.${format}`, await make(format));
       } finally {
         element.ariaBusy = null;

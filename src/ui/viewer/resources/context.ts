@@ -9,6 +9,7 @@ import type { Field } from "../../../protocol/core/layout.ts";
 import { CONTEXT_KINDS, type ContextKind } from "../../../protocol/schema/contexts/types.ts";
 import type { Source } from "../../../sources/source.ts";
 import { formatField, meaningLines, MLX5_CAVEAT } from "../../contexts/phrases.ts";
+import { inPageTerms } from "../page-terms.ts";
 import { RESOURCE_TABLES } from "./kinds.ts";
 import type { Resource } from "./reader.ts";
 
@@ -64,7 +65,7 @@ export async function contextDetail(source: Source, resource: Resource): Promise
   const context = await contextOf(source, resource);
   if (!context) return undefined;
   const { bytes } = context;
-  if (context.error !== undefined) return { bytes, tree: [], note: printable(`Not decoded. ${context.error}`) };
+  if (context.error !== undefined) return { bytes, tree: [], note: printable(inPageTerms(`Not decoded. ${context.error}`)) };
   const { meaning, fields, layout, segments = [] } = context;
   // The meaning comes from several fields, so it marks no bytes.
   const unmarked = (label: string, children: Field[] = []): Field => ({ label, offset: 0, length: 0, children });

@@ -6,6 +6,7 @@ import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import { type Owner, ownerFinder } from "../../../analysis/processes/owners.ts";
 import { readProcesses } from "../../../analysis/processes/read.ts";
 import type { Device, ProcessInfo, Reading, ResourceKind, ResourceQuery, Source } from "../../../sources/source.ts";
+import { explain } from "../rpc.ts";
 import { RESOURCE_TABLES, type ResourceTableName } from "./kinds.ts";
 import type { SingleGet } from "./single-gets.ts";
 
@@ -54,20 +55,29 @@ async function readKind(
   const { source: sourceKind, raw = false } = RESOURCE_TABLES[kind];
   const ask = async (query: ResourceQuery): ReturnType<typeof tryQuery> => {
     const detailed = await tryQuery(source, sourceKind, device, { ...query, raw, driverDetails: true });
-    return detailed instanceof RdmamonError ? tryQuery(source, sourceKind, device, { ...query, raw }) : detailed;
+    if (!(detailed instanceof RdmamonError)) return detailed;
+    const plain = await tryQuery(source, sourceKind, device, { ...query, raw });
+    return plain instanceof RdmamonError && plain.code === "not_recorded" ? detailed : plain;
   };
-  const whole = await ask({}), readings = whole instanceof RdmamonError ? [] : [whole];
-  if (whole instanceof RdmamonError) {
-    const askEach = async (queries: ResourceQuery[]): Promise<void> => {
-      for (const part of await Promise.all(queries.map(ask))) if (!(part instanceof RdmamonError)) readings.push(part);
-    };
+  const readings: Reading<NldevAttributes[]>[] = [], refusals = new Set<string>();
+  const askEach = async (queries: ResourceQuery[]): Promise<void> => {
+    for (const answer of await Promise.all(queries.map(ask))) {
+      if (!(answer instanceof RdmamonError)) readings.push(answer);
+      else if (answer.code !== "not_recorded") refusals.add(explain(answer));
+    }
+  };
+  await askEach([{}]);
+  if (readings.length === 0) {
+    const [refusalOfWhole] = refusals;
     await askEach(device.ports.map((port) => ({ port })));
     const gets = singleGets.filter((get) =>
       get.kind === sourceKind && get.raw === raw && get.deviceIndex === device.index
     );
     if (readings.length === 0) await askEach(gets.map(({ port, id }) => ({ port, id })));
-    if (whole.code !== "not_recorded") dump.refusals.push(whole.message);
-    else if (!raw) dump.gaps.push(`${device.name} was ${readings.length > 0 ? "dumped only in part" : "not dumped"}.`);
+    dump.refusals.push(...refusalOfWhole ? [refusalOfWhole] : refusals);
+    if (refusals.size === 0 && !raw) {
+      dump.gaps.push(`${device.name} was ${readings.length > 0 ? "dumped only in part" : "not dumped"}.`);
+    }
   }
   for (const { time } of readings) dump.time = Math.max(time, dump.time ?? time);
   return readings.flatMap(({ value }) => value);

@@ -1,15 +1,15 @@
-import { parseCaptureTime, toMilliseconds } from "../../../base/time.ts";
 import { formatCount } from "../../../base/units.ts";
 import { formatClock, formatOffset } from "../format.ts";
 import type { History } from "../model/history.ts";
 import { eventMark } from "./events.ts";
 import type { Links } from "../page/view.ts";
+import { parseMoment } from "../resources/typed-moment.ts";
 import { explain } from "../rpc.ts";
 import { button, h } from "../widgets/dom.ts";
 import { portsOf } from "../model/places.ts";
 import { TimeChart } from "../widgets/time-chart.ts";
 
-/** Chooses a moment: on a chart of the resource counts, with a slider over the samples, or typed as for `--at`. */
+/** Chooses a moment: on a chart of the resource counts, with a slider over the samples, or typed. */
 export class MomentPicker {
   readonly element: HTMLElement;
   time: number;
@@ -21,7 +21,7 @@ export class MomentPicker {
   readonly #typed = h("input", {
     type: "text",
     class: "moment-text",
-    "aria-label": "Moment, such as +12s or an ISO 8601 time",
+    "aria-label": "Moment, such as 12:00:05, +12s or an ISO 8601 time",
     onchange: () => this.#pickTyped(),
   });
 
@@ -62,6 +62,12 @@ export class MomentPicker {
     this.#onPick(this.time);
   }
 
+  /** Shows a moment without calling `onPick`. */
+  revertTo(time: number): void {
+    this.time = time;
+    this.#show();
+  }
+
   step(direction: 1 | -1): void {
     const { moments } = this.#history;
     const next = direction > 0
@@ -72,11 +78,7 @@ export class MomentPicker {
 
   #pickTyped(): void {
     try {
-      const { nanoseconds, isOffset } = parseCaptureTime(
-        this.#typed.value.replace(/^\s*(?=[\d.]+[a-z\d.]*\s*$)/i, "+"),
-        "At",
-      );
-      this.pick(toMilliseconds(nanoseconds) + (isOffset ? this.#history.range[0] : 0));
+      this.pick(parseMoment(this.#typed.value, this.#history.range, this.time));
     } catch (error) {
       this.#typed.ariaInvalid = "true";
       this.#clock.textContent = explain(error);

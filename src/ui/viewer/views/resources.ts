@@ -1,4 +1,5 @@
 import { printable } from "../../../base/text/escape.ts";
+import { formatTime } from "../../../base/time.ts";
 import { formatCount } from "../../../base/units.ts";
 import { countOf, formatClock } from "../format.ts";
 import type { History } from "../model/history.ts";
@@ -15,13 +16,27 @@ import type { DumpSummary } from "../resources/snapshot.ts";
 import { ContextPanes } from "./context-panes.ts";
 import { MomentPicker } from "./moment-picker.ts";
 
+const TABLE_NAMES = Object.keys(RESOURCE_TABLES) as ResourceTableName[];
+
+/** The first table that has rows, else one that was dumped, else one that the kernel refused. */
+function firstWithNews(dumps: Record<ResourceTableName, DumpSummary>): ResourceTableName {
+  return TABLE_NAMES.find((name) => dumps[name].count > 0) ??
+    TABLE_NAMES.find((name) => dumps[name].time !== undefined) ??
+    TABLE_NAMES.find((name) => dumps[name].refusals.length > 0) ?? "qp";
+}
+
+/** Such as `20260301T120005.000Z`: ISO 8601 without the colons that some file systems refuse. */
+function timeInFileName(time: number): string {
+  return `${formatTime(time).slice(0, -4).replace(/[-:]/g, "")}Z`;
+}
+
 export class ResourcesView implements View {
   readonly element = h("div", { class: "view resources" });
   readonly #capture: Capture;
   readonly #kinds = h("span", { class: "buttons", role: "group", "aria-label": "Kind of resource" });
   readonly #dumped = h("span", { class: "count" });
-  readonly #filter = filterBox("Filter resources", "state=ERR  pid=812  -ib_core", () => this.#arrange());
-  readonly #isGrouped = h("input", { type: "checkbox", checked: true, onchange: () => this.#arrange() });
+  readonly #filter = filterBox("Filter resources", "state=ERR  pid=812  -ib_core", () => this.#arrangeAnew());
+  readonly #isGrouped = h("input", { type: "checkbox", checked: true, onchange: () => this.#arrangeAnew() });
   readonly #foldAll = button("Fold all", () => this.#toggle(), { class: "link" });
   readonly #count = h("span", { class: "count", role: "status" });
   readonly #nothing = h("div", { class: "overlay" });
@@ -30,7 +45,11 @@ export class ResourcesView implements View {
   readonly #grid: Grid;
   #picker: MomentPicker | undefined;
   #dumps: Record<ResourceTableName, DumpSummary> | undefined;
-  /** Until the reader chooses, the first kind that has rows is shown. */
+  /** The moment of `#dumps`. The picker is ahead of it while a replay runs. */
+  #shownTime: number | undefined;
+  /** The latest replay, which gives whether its moment came to be shown. */
+  #replay: Promise<boolean> | undefined;
+  /** Until the reader chooses, `firstWithNews` does. */
   #chosenKind: ResourceTableName | undefined;
   #kind: ResourceTableName = "qp";
   #sort: Sort | undefined;
@@ -54,7 +73,7 @@ export class ResourcesView implements View {
   /** A moment costs a replay, so none is read until the view is looked at. */
   onShow(): void {
     this.#isWanted = true;
-    if (this.#picker && !this.#dumps) this.#goTo(this.#picker.time);
+    if (this.#picker && !this.#dumps && !this.#replay) this.#goTo(this.#picker.time);
   }
 
   onKey(key: string): void {
@@ -82,8 +101,9 @@ export class ResourcesView implements View {
         this.#count,
         exportButtons(
           this.#capture,
-          () => this.#kind,
+          () => `${this.#kind}-${timeInFileName(this.#shownTime!)}`,
           (format) => this.#capture.replay.exportResources(this.#kind, format),
+          () => this.#whenShown(),
         ),
       ),
       h("div", { class: "table" }, this.#grid.element, this.#nothing),
@@ -94,20 +114,51 @@ export class ResourcesView implements View {
   }
 
   async #goTo(time: number): Promise<void> {
+    const replay = this.#replay = this.#showMoment(time);
+    this.#grid.element.ariaBusy = "true";
+    let isShown = false;
+    try {
+      isShown = await replay;
+    } finally {
+      if (replay === this.#replay) this.#endReplay(isShown);
+    }
+  }
+
+  async #showMoment(time: number): Promise<boolean> {
     const dumps = await this.#capture.resourcesAt(time);
-    if (!dumps) return;
+    if (!dumps) return false;
     this.#dumps = dumps;
-    const kinds = Object.keys(RESOURCE_TABLES) as ResourceTableName[];
-    this.#showKind(this.#chosenKind ?? kinds.find((kind) => dumps[kind].count > 0) ?? "qp");
+    this.#shownTime = time;
+    this.#showKind(this.#chosenKind ?? firstWithNews(dumps));
+    return true;
+  }
+
+  /** After a replay that was cancelled or failed, the picker returns to the moment of the table. */
+  #endReplay(isShown: boolean): void {
+    this.#replay = undefined;
+    this.#grid.element.ariaBusy = null;
+    if (isShown) return;
+    if (this.#shownTime !== undefined) this.#picker!.revertTo(this.#shownTime);
+    else fill(this.#nothing, emptyState("This moment was not read", "Choose a moment to try again."));
+  }
+
+  /** Waits for the moment that the picker names, and gives whether the table now shows it. */
+  async #whenShown(): Promise<boolean> {
+    let isShown = this.#dumps !== undefined;
+    for (let awaited; this.#replay && this.#replay !== awaited;) isShown = await (awaited = this.#replay);
+    return isShown;
   }
 
   #showKind(kind: ResourceTableName): void {
-    if (kind !== this.#kind) this.#sort = undefined;
+    if (kind !== this.#kind) {
+      this.#sort = undefined;
+      this.#grid.scrollToTop();
+    }
     this.#kind = kind;
     const dumps = this.#dumps!,
       { time, gaps, refusals } = dumps[kind],
       hadFocus = this.#kinds.contains(document.activeElement);
-    const offered = (Object.keys(RESOURCE_TABLES) as ResourceTableName[]).filter((other) =>
+    const offered = TABLE_NAMES.filter((other) =>
       other === kind || dumps[other].time !== undefined || dumps[other].refusals.length > 0
     );
     fill(
@@ -126,6 +177,12 @@ export class ResourcesView implements View {
     this.#dumped.textContent = time === undefined
       ? ""
       : printable([`As dumped at ${formatClock(time)}.`, ...gaps, ...refusals].join(" "));
+    this.#arrange();
+  }
+
+  /** Other rows come into view, so the old scroll position means nothing. */
+  #arrangeAnew(): void {
+    this.#grid.scrollToTop();
     this.#arrange();
   }
 

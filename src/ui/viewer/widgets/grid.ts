@@ -56,7 +56,7 @@ export class Grid {
     this.element.style.setProperty("--all-columns", tracks(columns));
     this.element.style.setProperty("--main-columns", tracks(columns.filter(({ isMinor }) => !isMinor)));
     fill(this.#header, ...columns.map((column) => this.#heading(column, sort)));
-    this.#header.querySelectorAll("button")[focused]?.focus();
+    this.#header.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
   }
 
   /** The rows have changed. `selected` is where the selected row now is, or -1. */
@@ -64,12 +64,18 @@ export class Grid {
     this.#pages = new Map();
     this.element.setAttribute("aria-rowcount", String(count + 1));
     if (selected < 0) this.#selected = undefined;
+    // The browser would leave a table that has shrunk scrolled to its end.
+    if (selected < 0 && count < this.#list.count && !this.#list.shows(0, count)) this.scrollToTop();
     this.#list.mark(selected);
     this.#list.update(count);
   }
 
   select(position: number): void {
     this.#list.select(position);
+  }
+
+  scrollToTop(): void {
+    this.element.scrollTop = 0;
   }
 
   revealSelected(): void {
@@ -88,7 +94,7 @@ export class Grid {
       onSort
         ? button(column.title, () => {
           // The first rows are what a sort is for.
-          this.element.scrollTop = 0;
+          this.scrollToTop();
           onSort({ column: column.title, descending: isSorted && !sort.descending });
         })
         : column.title,

@@ -1,0 +1,29 @@
+// The library's sentences are written for the command line, and the page has none of its options.
+
+/** The sentences that can reach the page and that have a better wording there. */
+const REWORDINGS: readonly [RegExp, string][] = [
+  [/; each has its `error`\./, "; the filter `malformed` lists them."],
+  [/`decode --summary` counts them by opcode\./, "The Overview counts them by opcode."],
+  [/`decode (--[a-z]+)`/g, "`rdmamon decode $1`"],
+  [/Try a later --at,/, "Try a later moment,"],
+  [/Name each part with --from, or their folder,/, "Open the parts together,"],
+  [/Choose one with --host NAME, or run/, "Open the files of one host, or run"],
+  [/If it is hns, say so with --driver hns\./, "If it is hns, `rdmamon context --driver hns` decodes them."],
+];
+
+/** A sentence, with the commands in backticks that it holds. */
+const SENTENCE = /(?:`[^`]*`|[^.`]|\.(?=\S))+(?:\.|$)\s*/g;
+
+function namesOption(sentence: string): boolean {
+  return /(^|\s)--[a-z]/.test(sentence.replace(/`[^`]*`/g, ""));
+}
+
+/**
+ * An error or a remark as the page says it. Other advice to give an option is left out, unless it is part of a whole
+ * command to run. The first sentence always stays, since it states the problem.
+ */
+export function inPageTerms(text: string): string {
+  const reworded = REWORDINGS.reduce((text, [pattern, wording]) => text.replace(pattern, wording), text);
+  return reworded.replace(SENTENCE, (sentence, at: number) => at > 0 && namesOption(sentence) ? "" : sentence)
+    .trimEnd();
+}
