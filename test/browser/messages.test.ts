@@ -64,7 +64,12 @@ test("matches one QP of a dump at a time, and marks that QP", async (viewer) => 
 
 test("finds an error by its name, and marks each field of the request that it echoes", async (viewer) => {
   await openMessages(viewer, "nldev/linux-7.3/rxe-078-dev-set-rxe1-name-rxe0.pcap");
-  for (const [filter, bytes] of [["request.command=SET", "0214"], ["request.flags=5", "0500"], ["errno=EEXIST", "efffffff"]]) {
+  for (
+    const [filter, bytes] of [["request.command=SET", "0214"], ["request.flags=5", "0500"], [
+      "errno=EEXIST",
+      "efffffff",
+    ]]
+  ) {
     await viewer.filter(filter);
     await eventually(markedBytes(viewer), bytes);
     assert.equal(await viewer.column("Frame"), ["6"]);

@@ -80,7 +80,8 @@ function checkMessage(message, where) {
   const owners = new Map();
   for (const { field, path, siblings } of linesOf(treeOf(message))) {
     const { label, offset, length, children } = field, parent = path.at(-1) ?? { offset: 0, length: bytes.length };
-    const fail = (why) => assert.unreachable(`${where}: "${label.slice(0, 60)}" at ${offset}, length ${length}, ${why}`);
+    const fail = (why) =>
+      assert.unreachable(`${where}: "${label.slice(0, 60)}" at ${offset}, length ${length}, ${why}`);
     if (offset < parent.offset || offset + length > parent.offset + parent.length) fail("lies outside what holds it");
     if (DERIVED.includes(label) && length > 0) fail("has no bytes of its own");
     if (children.length > 0 || DERIVED.includes(label) || label.startsWith("malformed")) continue;
@@ -131,7 +132,14 @@ function netlinkMessage(bytes, family) {
 
 /** The ERROR that echoes a request whole. */
 function refusalOf(request) {
-  return join(little.u32(20 + request.length), little.u16(2), little.u16(0), little.u64(7), little.u32(-22 >>> 0), request);
+  return join(
+    little.u32(20 + request.length),
+    little.u16(2),
+    little.u16(0),
+    little.u64(7),
+    little.u32(-22 >>> 0),
+    request,
+  );
 }
 
 test("hold for every attribute of nldev, route and generic netlink, also where an ERROR echoes it", () => {

@@ -44,7 +44,15 @@ for (
 ) {
   for (const words of filters) {
     test(`keeps the rows of \`resource show ${kind} ${words}\``, async () => {
-      const { stdout } = await cli(["-jdd", "resource", "show", kind, ...words.split(" "), "--from", fixturePath(name)]);
+      const { stdout } = await cli([
+        "-jdd",
+        "resource",
+        "show",
+        kind,
+        ...words.split(" "),
+        "--from",
+        fixturePath(name),
+      ]);
       const kept = await (await openResources(name))(kind, words.replace(/(\S+) (\S+)/g, "$1=$2"));
       assert.ok(kept.length > 0);
       assert.equal(kept, JSON.parse(stdout));
@@ -105,13 +113,17 @@ test("compares a MAD's status as a number, and finds its saturated counters", as
 });
 
 test("does not take a directed route's direction bit for an error", async () => {
-  const replies = [0x8000, 0x800c].map((status) => roce(mad({ madClass: 0x81, method: 0x81, attribute: 0x11, status })));
+  const replies = [0x8000, 0x800c].map((status) =>
+    roce(mad({ madClass: 0x81, method: 0x81, attribute: 0x11, status }))
+  );
   assert.equal(framesOf(await (await openMessages(pcap(101, replies)))("status!=0")), [2]);
 });
 
 test("finds a message by any one of its fields", async () => {
   const leavesOf = (fields) => fields.flatMap((field) => field.children.length > 0 ? leavesOf(field.children) : field);
-  for (const name of [REFUSAL, CM_IDS, "ethernet/route-get.pcap", "ethernet/pfc.pcap", "mad/made-up-capabilities.pcap"]) {
+  for (
+    const name of [REFUSAL, CM_IDS, "ethernet/route-get.pcap", "ethernet/pfc.pcap", "mad/made-up-capabilities.pcap"]
+  ) {
     const messages = await openMessages(fixture(name)), tried = new Set();
     for (const { frame, fields, label: { protocol } } of await messages("")) {
       for (const { label, values } of leavesOf(fields)) {

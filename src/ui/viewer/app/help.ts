@@ -16,6 +16,7 @@ const FILTERS: [string, string][] = [
   ["rxe0 RTS", "Every word occurs, in either letter case"],
   ["lqpn=17", "A field has exactly this value, however deep it is"],
   ["state=ERR,SQE", "It has one of these values"],
+  ["lqpn=17-20", "It is in this range"],
   ["errno!=0", "It has another value"],
   ["-DONE", "Leave these out"],
   ['"two words"', "A phrase"],

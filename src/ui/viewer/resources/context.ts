@@ -65,7 +65,9 @@ export async function contextDetail(source: Source, resource: Resource): Promise
   const context = await contextOf(source, resource);
   if (!context) return undefined;
   const { bytes } = context;
-  if (context.error !== undefined) return { bytes, tree: [], note: printable(inPageTerms(`Not decoded. ${context.error}`)) };
+  if (context.error !== undefined) {
+    return { bytes, tree: [], note: printable(inPageTerms(`Not decoded. ${context.error}`)) };
+  }
   const { meaning, fields, layout, segments = [] } = context;
   // The meaning comes from several fields, so it marks no bytes.
   const unmarked = (label: string, children: Field[] = []): Field => ({ label, offset: 0, length: 0, children });

@@ -33,6 +33,9 @@ export function parseMoment(typed: string, range: readonly [number, number], now
     return toMilliseconds(nanoseconds) + (isOffset ? range[0] : 0);
   } catch (cause) {
     if (!(cause instanceof RdmamonError)) throw cause;
-    throw new RdmamonError("invalid", `"${typed}" is not a time. Write it like 12:00:05, +12s or 2026-03-01T12:00:05Z.`);
+    throw new RdmamonError(
+      "invalid",
+      `"${typed}" is not a time. Write it like 12:00:05, +12s or 2026-03-01T12:00:05Z.`,
+    );
   }
 }
