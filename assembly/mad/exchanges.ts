@@ -42,8 +42,8 @@ export const enum Role {
 }
 
 const SETS: usize = 4096,
-  WAYS: usize = 8,
-  ENTRY_SIZE: usize = 64;
+  WAYS: usize = 8;
+const ENTRY_SIZE: usize = (offsetof<Exchange>() + ADDRESS_SIZE + 7) & ~7;
 const TABLE_SIZE: usize = SETS * WAYS * ENTRY_SIZE;
 const TABLE = memory.data(<i32>TABLE_SIZE, 8);
 const MAX_LISTED_REQUESTS = 20;

@@ -1,5 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { concat } from "../../../src/capture/chunks.ts";
 import { summarize } from "../../../src/capture/summary.ts";
 import { ConnectTracker } from "../../../src/protocol/mad/connects.ts";
 import { cli, jsonLines } from "../../support/cli.ts";
@@ -24,6 +25,25 @@ test("a reply is paired by the lower half of its transaction ID, its class and b
   ]);
   assert.equal(messages.map(({ request_frame }) => request_frame), [undefined, undefined, 2, undefined, undefined, 1]);
   assert.is(messages[5].latency_ns, 50_000_000);
+});
+
+test("a request that is remembered does not disturb its neighbours in the table", async () => {
+  const [request, reply] = [localRoute(datagram(mad())), localRoute(datagram(mad({ method: 0x81 })), BACK)]
+    .map((packet) => little.pcapRecord(packet));
+  const records = [little.pcapHeader(247)];
+  function add(template, tid) {
+    const record = template.slice();
+    // The record's header, the packet's headers, and the lower half of the ID in the MAD.
+    new DataView(record.buffer).setUint32(16 + 28 + 12, tid);
+    records.push(record);
+  }
+  // Enough to fill the table, with a thousand waiting at a time.
+  for (let tid = 0; tid < 41_000; tid++) {
+    if (tid < 40_000) add(request, tid);
+    if (tid >= 1000) add(reply, tid - 1000);
+  }
+  const { totals } = await summarize(concat(records));
+  assert.equal([totals.malformed, totals.mads.requests, totals.mads.unanswered], [0, 40_000, 0]);
 });
 
 test("retries are counted, and latency runs from the last one", async () => {
