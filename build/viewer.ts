@@ -6,7 +6,6 @@ import * as esbuild from "esbuild";
 import { inRoot, writeGenerated, writeInRoot } from "./files.ts";
 import { licenceNotices, packagesOf } from "./licences.ts";
 
-const SAMPLE = "samples/incident.pcapng.gz";
 /** The files that have gone into the bundles. */
 const inputs: string[] = [];
 
@@ -25,6 +24,10 @@ async function bundle(entry: string, constants: Record<string, string> = {}): Pr
   });
   inputs.push(...Object.keys(metafile.inputs));
   return outputFiles[0].text;
+}
+
+function base64Of(path: string): string {
+  return Buffer.from(readFileSync(inRoot(path))).toString("base64");
 }
 
 function hashOf(text: string): string {
@@ -50,7 +53,8 @@ export async function build(): Promise<void> {
   try {
     const script = await bundle("src/ui/viewer/app/page.ts", {
       WORKER_SOURCE: await bundle("src/ui/viewer/app/worker.ts"),
-      SAMPLE_BASE64: Buffer.from(readFileSync(inRoot(SAMPLE))).toString("base64"),
+      SAMPLE_BASE64: base64Of("samples/incident.pcapng.gz"),
+      SWEEP_BASE64: base64Of("samples/fabric.pcapng.gz"),
     });
     const style = await bundle("src/ui/viewer/styles/main.css");
     const page = `<!doctype html>

@@ -2,7 +2,7 @@
 import { hasCode, RdmamonError } from "../src/base/errors.ts";
 import { printable } from "../src/base/text/escape.ts";
 import type { CapturePart } from "../src/sources/replay/entry-reader.ts";
-import { type ProbedPart, probePart } from "../src/sources/replay/parts.ts";
+import { isStrayFile, type ProbedPart, probePart } from "../src/sources/replay/parts.ts";
 import { type CaptureParts, openParts, type Replay, type ReplayOptions } from "../src/sources/replay/replay.ts";
 import { openInput } from "./input.ts";
 import { type Io, remark } from "./io.ts";
@@ -18,7 +18,6 @@ interface NamedFile {
 
 /** Enough for a folder of hosts, each with folders of its own, and an end to a loop of links. */
 const MAX_FOLDER_DEPTH = 4;
-const CAPTURE_NAME = /\.pcap(ng)?(\.gz|\.zst)?$/i;
 
 export function kindOf(path: string): "file" | "folder" | "stream" {
   try {
@@ -85,7 +84,7 @@ export async function probePaths(io: Io, paths: readonly string[], options: Prob
       if (!(error instanceof RdmamonError)) throw error;
       const isOtherFile = isFromFolder && hasCode(error, "not_a_capture");
       // A host's file that is empty or spoilt must not drop out of a comparison unnoticed.
-      if (options.onUnreadable && (!isOtherFile || CAPTURE_NAME.test(path))) {
+      if (options.onUnreadable && !(isFromFolder && isStrayFile(path, error))) {
         options.onUnreadable(path, error);
         hasReportedFailure = true;
       } else if (isOtherFile) {

@@ -13,10 +13,12 @@ export interface CompareOptions extends ProfileOptions, Pick<ReplayOptions, "sin
   unreadable?: readonly { name: string; error: RdmamonError }[];
   /** Is called before each host is read. The comparison waits for it, and stops if it throws. */
   onProgress?: (done: number, total: number) => void | Promise<void>;
+  /** Is told the files of each host that could be read, under the name that the report gives it. */
+  onHost?: (files: HostFiles) => void;
 }
 
 /** What is compared as one host. */
-interface HostFiles {
+export interface HostFiles {
   label: string;
   parts: readonly ProbedPart[];
   /** Set where the files hold other hosts too. */
@@ -70,6 +72,7 @@ class FleetReader {
       const name = this.#labels.has(label) ? `${label} (${parts[0].name})` : label;
       this.profiles.push(await readHostProfile(replay, name, this.#options));
       this.#labels.add(name);
+      this.#options.onHost?.({ label: name, parts, host });
       if (replay.damage) this.failures.push(unreadableFinding(name, "Only a part of it could be read.", replay.damage));
     } finally {
       await replay.close();

@@ -5,6 +5,8 @@ import { didYouMean } from "../../base/text/suggest.ts";
 /** Stands for the host of a capture that names none, such as another program's. */
 export const UNNAMED_HOST = "(unnamed)";
 
+export const SEVERAL_HOSTS_ADVICE = "Choose one with --host NAME, or run `rdmamon compare` on all of them.";
+
 const MAX_HOSTS_IN_MESSAGE = 20;
 
 function listHosts(hosts: readonly string[]): string {
@@ -18,8 +20,7 @@ export class SeveralHostsError extends RdmamonError {
   constructor(hosts: readonly string[]) {
     super(
       "invalid",
-      `The input holds ${hosts.length} hosts: ${listHosts(hosts)}. ` +
-        "Choose one with --host NAME, or run `rdmamon compare` on all of them.",
+      `The input holds ${hosts.length} hosts: ${listHosts(hosts)}. ${SEVERAL_HOSTS_ADVICE}`,
     );
     this.hosts = hosts;
   }

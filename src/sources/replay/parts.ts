@@ -1,5 +1,5 @@
 // A capture in several files: whose they are, what order they go in, and which of them a question needs.
-import { RdmamonError } from "../../base/errors.ts";
+import { hasCode, RdmamonError } from "../../base/errors.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { type CaptureTime, toMilliseconds } from "../../base/time.ts";
 import { peek, toChunks } from "../../capture/chunks.ts";
@@ -28,6 +28,7 @@ export interface PartPlan {
 const STREAM_HEAD_BYTES = 256 * 1024;
 /** Far more than the first sample of a host with a thousand devices has. */
 const MAX_PROBED_ENTRIES = 100_000;
+const CAPTURE_NAME = /\.pcap(ng)?(\.gz|\.zst)?$/i;
 /** `node.pcapng`, `node.1.pcapng` and so on, perhaps compressed. */
 const ROTATED_NAME = /^(.*?)(\.\d+)?(\.pcapng|\.pcap)?(\.gz|\.zst)?$/is;
 
@@ -67,6 +68,11 @@ export async function probePart(part: CapturePart): Promise<ProbedPart> {
   } catch (error) {
     throw error instanceof RdmamonError ? inFile(part.name, error) : error;
   }
+}
+
+/** Whether a file in a folder is simply something else. A host's file that is empty or spoilt is not. */
+export function isStrayFile(name: string, error: RdmamonError): boolean {
+  return hasCode(error, "not_a_capture") && !CAPTURE_NAME.test(name);
 }
 
 /** By the host that each begins with, and for each host in order of time. */

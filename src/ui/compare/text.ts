@@ -64,7 +64,7 @@ function formatShared({ shared }: FleetReport): string {
   return lines.length === 0 ? "" : `The hosts agree on\n${lines.join("")}`;
 }
 
-function scopeOf({ hosts, start, end }: FleetReport): string {
+export function scopeOf({ hosts, start, end }: FleetReport): string {
   if (start === undefined || end === undefined) return `${hosts.length} hosts, not all recorded at one time`;
   return `${hosts.length} hosts, all recorded from ${formatToSecond(start)} to ${formatToSecond(end)}`;
 }

@@ -49,18 +49,18 @@ function countersOf(card, second) {
   ]);
 }
 
-let serial = 0;
+let lastSerial = 0;
 
 /**
  * `all` changes every card and `odd` only the second. A card's `counters(second)` gives values by name, and its
- * `notes(netdev)` further notes for the first sample.
+ * `notes(netdev)` further notes for the first sample. Recordings with one `serial` have the same cards.
  */
 export function hostRecording(hostname, options = {}) {
   const { kernel = "6.8.0", names = ["mlx5_0", "mlx5_1"], from = 0, seconds = 5, all = {}, odd = {} } = options;
   const blocks = [];
   const writer = new RecordingWriter((bytes) => blocks.push(bytes));
   const at = (second) => ({ time: START + second * 1000, clock: START + second * 1000 });
-  serial++;
+  const serial = options.serial ?? ++lastSerial;
   writer.start(at(from), { hostname, kernel });
   for (let second = from; second <= from + seconds; second++) {
     writer.sysfsDevices(at(second), names);

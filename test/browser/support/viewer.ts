@@ -35,6 +35,12 @@ export class Viewer {
     return this.page.locator("input[type=file]").setInputFiles(chosen);
   }
 
+  /** Hands over several files, as bytes by name, and does not wait. */
+  chooseAll(files) {
+    const chosen = Object.entries(files).map(([name, bytes]) => ({ name, mimeType: "", buffer: Buffer.from(bytes) }));
+    return this.page.locator("input[type=file]").setInputFiles(chosen);
+  }
+
   async open(file, name) {
     await this.choose(file, name);
     await this.settled();

@@ -1,8 +1,9 @@
 import { button, facts, h } from "../widgets/dom.ts";
 
 const KEYS: [string, string][] = [
-  ["1 2 3 4", "Overview, Counters, Resources, Messages"],
-  ["o", "Open a capture"],
+  ["1 2 3 …", "Choose a view, by the place of its tab"],
+  ["o", "Open one capture, or several"],
+  ["c", "Go back from a host to the comparison"],
   ["/", "Filter; Enter goes on to the table"],
   ["↑ ↓ PgUp PgDn Home End", "Move in a table or a tree"],
   ["← → Enter", "Close and open a field or a group"],

@@ -1,5 +1,6 @@
 import { CountersView } from "../views/counters.ts";
 import { toHostTime } from "../model/clock.ts";
+import { FabricView } from "../views/fabric/view.ts";
 import { MessagesView } from "../views/messages.ts";
 import { OverviewView } from "../views/overview/view.ts";
 import { ResourcesView } from "../views/resources.ts";
@@ -7,13 +8,15 @@ import { button, h } from "../widgets/dom.ts";
 import type { Capture } from "../page/capture.ts";
 import { type Links, type View, VIEW_NAMES, type ViewName } from "../page/view.ts";
 
-/** The four views of one capture, and the tabs that choose among them. */
+/** The views of one capture, and the tabs that choose among them. */
 export class Workspace {
   readonly tabs: HTMLElement;
   readonly panels: HTMLElement[];
   readonly #views: Record<ViewName, View>;
   readonly #buttons: HTMLElement[];
   #current: ViewName = "overview";
+  /** A view has been chosen since the capture was opened. */
+  #hasChosen = false;
 
   constructor(capture: Capture) {
     const links: Links = {
@@ -25,12 +28,18 @@ export class Workspace {
     };
     const messages = new MessagesView(capture);
     const resources = new ResourcesView(capture, links), counters = new CountersView(capture, links);
-    this.#views = { overview: new OverviewView(capture, links), counters, resources, messages };
-    this.#buttons = VIEW_NAMES.map((name, i) =>
-      button(name[0].toUpperCase() + name.slice(1), () => this.show(name), {
+    this.#views = {
+      overview: new OverviewView(capture, links),
+      counters,
+      resources,
+      messages,
+      fabric: new FabricView(capture),
+    };
+    this.#buttons = VIEW_NAMES.map((name) =>
+      button(name[0].toUpperCase() + name.slice(1), () => this.#choose(name), {
         role: "tab",
         id: `${name}-tab`,
-        title: `Key: ${i + 1}`,
+        hidden: this.#views[name].applies !== undefined,
         "aria-controls": `${name}-panel`,
       })
     );
@@ -46,6 +55,8 @@ export class Workspace {
         this.#views[name].element,
       )
     );
+    this.#numberTabs();
+    for (const name of VIEW_NAMES) this.#views[name].applies?.then(({ leads }) => this.#offer(name, leads));
   }
 
   show(name: ViewName): void {
@@ -60,11 +71,35 @@ export class Workspace {
 
   /** Returns whether the key's usual action must be prevented. */
   onKey(key: string): boolean {
-    const name = VIEW_NAMES[Number(key) - 1];
+    const name = this.#offered()[Number(key) - 1];
     if (name) this.#follow(name);
     else if (key === "/") this.#find(".filter")?.focus();
     else this.#views[this.#current].onKey?.(key);
     return key === "/";
+  }
+
+  #offered(): ViewName[] {
+    return VIEW_NAMES.filter((_, i) => !this.#buttons[i].hidden);
+  }
+
+  #tabOf(name: ViewName): HTMLElement {
+    return this.#buttons[VIEW_NAMES.indexOf(name)];
+  }
+
+  #numberTabs(): void {
+    for (const [i, name] of this.#offered().entries()) this.#tabOf(name).title = `Key: ${i + 1}`;
+  }
+
+  #offer(name: ViewName, leads: boolean): void {
+    this.#tabOf(name).hidden = false;
+    this.#numberTabs();
+    const hasFocus = this.#views[this.#current].element.contains(document.activeElement);
+    if (leads && !this.#hasChosen && !hasFocus) this.#choose(name);
+  }
+
+  #choose(name: ViewName): void {
+    this.#hasChosen = true;
+    this.show(name);
   }
 
   #find(selector: string): HTMLElement | null {
@@ -73,16 +108,16 @@ export class Workspace {
 
   /** Takes the focus along, since it may have been in the view that is now hidden. */
   #follow(name: ViewName, then?: () => void): void {
-    this.show(name);
-    (this.#find(".grid") ?? this.#buttons[VIEW_NAMES.indexOf(name)]).focus({ preventScroll: true });
+    this.#choose(name);
+    (this.#find(".grid") ?? this.#tabOf(name)).focus({ preventScroll: true });
     then?.();
   }
 
   #onTabKey({ key }: KeyboardEvent): void {
     if (key !== "ArrowLeft" && key !== "ArrowRight") return;
-    const index = (VIEW_NAMES.indexOf(this.#current) + (key === "ArrowRight" ? 1 : VIEW_NAMES.length - 1)) %
-      VIEW_NAMES.length;
-    this.show(VIEW_NAMES[index]);
-    this.#buttons[index].focus();
+    const offered = this.#offered();
+    const name = offered.at((offered.indexOf(this.#current) + (key === "ArrowRight" ? 1 : -1)) % offered.length)!;
+    this.#choose(name);
+    this.#tabOf(name).focus();
   }
 }

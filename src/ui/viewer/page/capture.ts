@@ -60,6 +60,13 @@ export class Capture {
     this.#changes.addEventListener(change, listener);
   }
 
+  /** Starts one more worker, for a view that only some captures have. It ends when the capture is closed. */
+  startService<Service>(name: string): Remote<Service> {
+    const worker = startWorker();
+    this.#workers.push(worker);
+    return connect<Service, never>(worker, name, () => {});
+  }
+
   async read(): Promise<void> {
     this.#setWork({ what: "Decoding", progress: 0 });
     const file = await snapshot(this.file);

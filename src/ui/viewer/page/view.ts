@@ -1,10 +1,15 @@
 import type { CounterTarget } from "../model/history.ts";
 
-export const VIEW_NAMES = ["overview", "counters", "resources", "messages"] as const;
+export const VIEW_NAMES = ["overview", "counters", "resources", "messages", "fabric"] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
 
 export interface View {
   readonly element: HTMLElement;
+  /**
+   * A view that only some captures have gets its tab when this resolves. One that `leads` is what the capture is about,
+   * and comes to the front unless the reader has already chosen.
+   */
+  readonly applies?: Promise<{ leads: boolean }>;
   /** It has come to the front. */
   onShow?(): void;
   /** A key that was pressed outside any text box. */
