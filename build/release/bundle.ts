@@ -14,7 +14,7 @@ import { runtime } from "./runtime/runtime.ts";
 runCli(runtime.args, processIo).then(runtime.exit);`;
 
 /**
- * packaging/start.js gives each chunk two names. `ASSETS` is the URL of the installed folder that stands for the
+ * packaging/start.js gives each chunk two globals. `ASSETS` is the URL of the installed folder that stands for the
  * checkout's root, with the samples and the viewer. `readPart` returns the bytes of a part of the bundle.
  */
 const REPLACED_MODULES: Readonly<Record<string, string>> = {
@@ -47,6 +47,8 @@ export interface Bundle {
    * The index is JSON with each part's start, counted from the first part, and size.
    */
   bytes: Uint8Array;
+  /** packaging/start.js as it is installed. */
+  loader: string;
   /** The paths of the files that went into it. */
   inputs: string[];
 }
@@ -75,6 +77,12 @@ function joinParts(parts: Part[]): Buffer {
   return Buffer.concat([indexSize, index, ...parts.map(([, bytes]) => bytes)]);
 }
 
+/** Deno searches a script's comments for directives, and compiling the patterns for that takes 2 ms of each start. */
+async function loader(): Promise<string> {
+  const source = readFileSync(inRoot("packaging/start.js"), "utf8");
+  return (await esbuild.transform(source, { minifyWhitespace: true })).code;
+}
+
 export async function bundleCli(): Promise<Bundle> {
   try {
     const { outputFiles, metafile } = await esbuild.build({
@@ -92,7 +100,7 @@ export async function bundleCli(): Promise<Bundle> {
     });
     const chunks = await Promise.all(outputFiles.map(toCommonJs));
     const core: Part = ["rdmamon.wasm", readFileSync(inRoot("dist/rdmamon.wasm"))];
-    return { bytes: joinParts([...chunks, core]), inputs: Object.keys(metafile.inputs) };
+    return { bytes: joinParts([...chunks, core]), loader: await loader(), inputs: Object.keys(metafile.inputs) };
   } finally {
     await esbuild.stop();
   }

@@ -11,7 +11,6 @@ import type { Bundle } from "./bundle.ts";
 /** Each installed path, and the path in the checkout that it is a copy of. */
 const COPIES: Readonly<Record<string, string>> = {
   "bin/rdmamon": "packaging/rdmamon",
-  "lib/rdmamon/start.js": "packaging/start.js",
   "lib/systemd/system": "packaging/systemd",
   "share/rdmamon/viewer.html": "dist/viewer.html",
   "share/rdmamon/samples": "samples",
@@ -24,6 +23,7 @@ const COPIES: Readonly<Record<string, string>> = {
 /** The viewer carries the notices of its own libraries. */
 function generatedFiles(bundle: Bundle, requirements: string): Record<string, string | Uint8Array> {
   return {
+    "lib/rdmamon/start.js": bundle.loader,
     "lib/rdmamon/rdmamon.bundle": bundle.bytes,
     "share/man/man1/rdmamon.1.gz": gzipSync(manPage()),
     "share/bash-completion/completions/rdmamon": SCRIPTS.bash,
