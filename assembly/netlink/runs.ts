@@ -191,7 +191,9 @@ function learnTemplate(row: usize, end: usize, set: u32, json: usize): void {
     const slot = changetype<Slot>(SLOTS + ((set * ATTRIBUTE_COUNT + load<u16>(at, 2)) << SLOT_SHIFT));
     const value = text + slot.keySize;
     if (!sink.muted) text = endOfValue(value);
-    if (slot.mask == u32.MAX_VALUE && !slot.hasEnum) addVariable(at + ATTRIBUTE_HEADER_SIZE - row, value, text);
+    // A muted table shows no values, so any of them may vary.
+    const mayVary = sink.muted > 0 || (slot.mask == u32.MAX_VALUE && !slot.hasEnum);
+    if (mayVary) addVariable(at + ATTRIBUTE_HEADER_SIZE - row, value, text);
     text++;
   }
 }
@@ -219,16 +221,19 @@ function learnTemplate(row: usize, end: usize, set: u32, json: usize): void {
     if (mode == Mode.Json) store<u16>(out.cursor++ - 1, 0x2c7d);
     if (mode == Mode.Index) store<u32>((out.cursor += 4) - 4, Member.End);
     written++;
-    // Only the 1st, 2nd, 4th, 8th… row to be walked becomes the template, so rows that all differ cost little more.
-    if (mode != Mode.Index && popcnt(++walked) == 1 && rowEnd - at <= MAX_TEMPLATE_SIZE && rowEnd < end) {
-      learnTemplate(at, rowEnd, set, start);
-      templateSize = rowEnd - at;
-    }
+    walked++;
+    const row = at;
     at = rowEnd;
-    if (mode != Mode.Index && templateSize > 0) {
-      at = mode == Mode.Json ? putMatchingRows(at, end) : skipMatchingRows(at, end);
-      written += <u32>((at - rowEnd) / templateSize);
+    // Once most rows have missed the template, trying it costs more than it saves.
+    if (mode == Mode.Index || at == end || walked > written / 2 + 2) continue;
+    // Only the 1st, 2nd, 4th, 8th… row to be walked becomes the template, so that few odd rows replace a good one.
+    if (popcnt(walked) == 1 && rowEnd - row <= MAX_TEMPLATE_SIZE) {
+      learnTemplate(row, rowEnd, set, start);
+      templateSize = rowEnd - row;
     }
+    if (templateSize == 0) continue;
+    at = mode == Mode.Json ? putMatchingRows(at, end) : skipMatchingRows(at, end);
+    written += <u32>((at - rowEnd) / templateSize);
   }
   rows.written = written;
   return at;

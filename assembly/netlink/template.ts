@@ -31,7 +31,7 @@ export function setTemplate(row: usize, size: usize, json: usize, jsonSize: usiz
   jsonEnd = json + jsonSize;
 }
 
-/** Lets the 32-bit number at this offset in the row vary. Its digits are at these addresses in the template's JSON. */
+/** Lets the word at this offset in the row vary. Its digits are at these addresses in the template's JSON. */
 export function addVariable(offset: usize, digitsStart: usize, digitsEnd: usize): void {
   const word = (<u32>offset) >> 2;
   variableWords |= 1 << word;
