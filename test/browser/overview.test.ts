@@ -116,6 +116,8 @@ test("finds a finding's time on either side of a clock that was set back", async
     await eventually(async () => (await viewer.selectedRow())?.growth, "1");
     await follow(viewer, "link went down", "Messages");
     await eventually(async () => (await viewer.selectedRow())?.["Time (UTC)"], `${period}.000000`);
+    // A sample takes ten frames, after the host's note.
+    assert.is(Math.floor((Number((await viewer.selectedRow()).Frame) - 2) / 10), second);
   }
 });
 

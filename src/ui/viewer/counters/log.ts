@@ -102,28 +102,26 @@ export class CounterLog {
       wasReset: this.resets.some(isWithin),
       problems: [...new Set(fault ? [fault, ...reasons] : reasons)],
     };
-    if (this.isGauge) return window;
-    for (const index of this.#steps.within(range)) {
-      const { amount, rate, isLowerBound } = this.#steps.get(index);
-      window.growth = (window.growth ?? 0n) + amount;
-      window.isLowerBound ||= isLowerBound;
-      if (rate >= (window.stepPeak ?? 0)) window.stepPeak = rate;
-    }
-    window.peak = window.stepPeak && (this.#judgedPeak(range) ?? window.stepPeak);
-    return window;
+    const sum = this.isGauge ? undefined : this.#steps.sum(range);
+    if (!sum) return window;
+    return {
+      ...window,
+      growth: sum.growth,
+      isLowerBound: window.isLowerBound || sum.isLowerBound,
+      stepPeak: sum.peak,
+      peak: sum.growth > 0n ? this.#judgedPeak(range) ?? sum.peak : sum.peak,
+    };
   }
 
   /** The steps in which it grew, each from one reading to the next. */
   rises(range: Range = [-Infinity, Infinity]): Range[] {
-    const steps = this.#steps;
-    return [...steps.within(range)].filter((index) => steps.get(index).amount > 0n)
-      .map((index) => [steps.times.get(index - 1), steps.times.get(index)]);
+    return this.#steps.rises(range);
   }
 
   /** Its rates, or a gauge's levels. Bytes become bits, as links are rated. */
   series(label: string): Series {
     const steps = this.#steps, times = steps.times.toArray();
-    if (this.isGauge) return { label, times, values: times.map((_, i) => Number(steps.get(i).value)), isLevel: true };
+    if (this.isGauge) return { label, times, values: times.map((_, i) => Number(steps.value(i))), isLevel: true };
     const scale = this.facts.unit === "bytes" ? 8 : 1;
     return { label, times, values: steps.rates.toArray().map((rate) => rate * scale) };
   }
@@ -141,10 +139,10 @@ export class CounterLog {
     // A total can change its source, and then the first rate from the new one covers less than the whole step.
     const start = time - last.seconds * 1000;
     if (steps.length > 0 && last.rate !== undefined && start > steps.end + SKEW) {
-      steps.add({ time: start, moment, value: undefined, amount: 0n, rate: NaN, isLowerBound: true });
+      steps.add({ time: start, value: steps.value(steps.length - 1), amount: 0n, rate: NaN, isLowerBound: true });
     }
     const { amount, rate = NaN } = last;
-    steps.add({ time, moment, value: rejected ? undefined : value, amount, rate, isLowerBound: !isExact(last) });
+    steps.add({ time, value: rejected ? undefined : value, amount, rate, isLowerBound: !isExact(last) });
   }
 
   #addJudged(clock: number, { moment, isJudged }: SampleTime, { last }: CounterFacts): void {

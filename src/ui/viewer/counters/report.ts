@@ -97,7 +97,7 @@ export function counterCharts(ports: PortLog[]): CounterCharts {
   };
 }
 
-function notesOf({ log, growth, peak = 0, stepPeak = 0, isSaturated, wasReset, problems }: CounterItem): string {
+function notesOf({ log, growth, peak = Infinity, stepPeak = 0, isSaturated, wasReset, problems }: CounterItem): string {
   return [
     isSaturated && "saturated",
     wasReset && "reset",

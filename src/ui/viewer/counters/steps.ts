@@ -3,9 +3,8 @@ import { Numbers } from "../worker/numbers.ts";
 
 /** What a counter did between two readings. */
 export interface Step {
-  /** When the later reading was taken, and when its sample was complete. */
+  /** When the later reading was taken. */
   time: number;
-  moment: number;
   /** Undefined where the later reading was not believed. */
   value: bigint | undefined;
   amount: bigint;
@@ -14,35 +13,60 @@ export interface Step {
   isLowerBound: boolean;
 }
 
-const LOW_BITS = 32n;
+/** What some steps add up to. */
+export interface StepSum {
+  growth: bigint;
+  isLowerBound: boolean;
+  /** Undefined if none has a rate. */
+  peak: number | undefined;
+}
 
-/** Integers too large for a number, in two halves. */
-class Integers {
+const LOW_BITS = 32;
+
+/** A rising list of integers too large for a number, each in two halves. */
+class Totals {
+  last = 0n;
   readonly #high = new Numbers();
   readonly #low = new Numbers();
 
-  push(value: bigint | undefined): void {
-    this.#high.push(value === undefined ? NaN : Number(value >> LOW_BITS));
-    this.#low.push(Number(BigInt.asUintN(Number(LOW_BITS), value ?? 0n)));
+  add(amount: bigint): void {
+    this.last += amount;
+    this.#high.push(Number(this.last >> BigInt(LOW_BITS)));
+    this.#low.push(Number(BigInt.asUintN(LOW_BITS, this.last)));
   }
 
-  get(index: number): bigint | undefined {
-    const high = this.#high.get(index);
-    return Number.isNaN(high) ? undefined : (BigInt(high) << LOW_BITS) + BigInt(this.#low.get(index));
+  get(index: number): bigint {
+    return (BigInt(this.#high.get(index)) << BigInt(LOW_BITS)) + BigInt(this.#low.get(index));
+  }
+
+  rose(index: number): boolean {
+    return this.#low.get(index) !== this.#low.get(index - 1) || this.#high.get(index) !== this.#high.get(index - 1);
   }
 }
 
-/** Steps in which nothing changed are merged, so a quiet counter costs nothing however long it is read. */
+/** How many numbers of a rising list are at most `limit`. */
+function countUpTo(list: Numbers, limit: number): number {
+  const position = list.search(limit);
+  return position < list.length && list.get(position) === limit ? position + 1 : position;
+}
+
+function repeats(step: Step, before: Step): boolean {
+  return step.amount === 0n && before.amount === 0n && step.value === before.value &&
+    Object.is(step.rate, before.rate) && step.isLowerBound === before.isLowerBound;
+}
+
+/** The repeats of a step in which nothing changed are merged, so a quiet counter costs nothing however long it is read. */
 export class Steps {
   /** When each ended. The first is only a reading: it has no start and no growth. */
   readonly times = new Numbers();
   readonly rates = new Numbers();
-  /** The first and the last of the samples that were merged into each. */
-  readonly #firstMoments = new Numbers();
-  readonly #lastMoments = new Numbers();
-  readonly #values = new Integers();
-  readonly #amounts = new Integers();
+  readonly #totals = new Totals();
+  /** The positions of the merged repeats, and of the steps whose amount is only a lower bound. */
+  readonly #repeats = new Numbers();
   readonly #lowerBounds = new Numbers();
+  /** By how much the value exceeds the total, from each of these positions on. That changes at a reset or a wrap. */
+  readonly #offsetPositions = new Numbers();
+  readonly #offsets: (bigint | undefined)[] = [];
   #latest: Step | undefined;
 
   get length(): number {
@@ -55,54 +79,59 @@ export class Steps {
   }
 
   add(step: Step): void {
-    const before = this.#latest;
+    const index = this.length, isRepeat = index > 1 && repeats(step, this.#latest!);
     this.#latest = step;
-    if (before && this.length > 1 && repeats(step, before)) {
-      this.times.set(this.length - 1, step.time);
-      this.#lastMoments.set(this.length - 1, step.moment);
-      return;
-    }
+    if (isRepeat && this.#isRepeat(index - 1)) return this.times.set(index - 1, step.time);
+    if (isRepeat) this.#repeats.push(index);
+    if (step.isLowerBound) this.#lowerBounds.push(index);
     this.times.push(step.time);
     this.rates.push(step.rate);
-    this.#firstMoments.push(step.moment);
-    this.#lastMoments.push(step.moment);
-    this.#values.push(step.value);
-    this.#amounts.push(step.amount);
-    this.#lowerBounds.push(Number(step.isLowerBound));
+    this.#totals.add(step.amount);
+    const offset = step.value === undefined ? undefined : step.value - this.#totals.last;
+    if (index > 0 && offset === this.#offsets.at(-1)) return;
+    this.#offsetPositions.push(index);
+    this.#offsets.push(offset);
   }
 
-  get(index: number): Step {
+  value(index: number): bigint | undefined {
+    const offset = this.#offsets[countUpTo(this.#offsetPositions, index) - 1];
+    return offset === undefined ? undefined : offset + this.#totals.get(index);
+  }
+
+  /** As the last reading up to `time` had it. */
+  valueAt(time: number): bigint | undefined {
+    return this.value(countUpTo(this.times, time) - 1);
+  }
+
+  /** Of the steps that ended within the range. Undefined if none did. */
+  sum(range: Range): StepSum | undefined {
+    const [first, last] = this.#within(range);
+    if (first > last) return undefined;
+    let peak = -Infinity;
+    for (let index = first; index <= last; index++) if (this.rates.get(index) > peak) peak = this.rates.get(index);
     return {
-      time: this.times.get(index),
-      moment: this.#firstMoments.get(index),
-      value: this.#values.get(index),
-      amount: this.#amounts.get(index)!,
-      rate: this.rates.get(index),
-      isLowerBound: this.#lowerBounds.get(index) === 1,
+      growth: this.#totals.get(last) - this.#totals.get(first - 1),
+      isLowerBound: countUpTo(this.#lowerBounds, last) > countUpTo(this.#lowerBounds, first - 1),
+      peak: peak < 0 ? undefined : peak,
     };
   }
 
-  /** The positions of the steps that ended in a sample after `start`, and up to `end`. */
-  *within([start, end]: Range): Generator<number> {
-    const first = Math.max(1, countUpTo(this.#lastMoments, start));
-    for (let index = first; index < this.length && this.#firstMoments.get(index) <= end; index++) yield index;
+  /** Those of them in which it grew, each from one reading to the next. */
+  rises(range: Range): Range[] {
+    const [first, last] = this.#within(range), rises: Range[] = [];
+    for (let index = first; index <= last; index++) {
+      if (this.#totals.rose(index)) rises.push([this.times.get(index - 1), this.times.get(index)]);
+    }
+    return rises;
   }
 
-  /** As the last sample up to `moment` had it. */
-  valueAt(moment: number): bigint | undefined {
-    const index = countUpTo(this.#firstMoments, moment) - 1;
-    return index < 0 ? undefined : this.#values.get(index);
+  #isRepeat(index: number): boolean {
+    return countUpTo(this.#repeats, index) > countUpTo(this.#repeats, index - 1);
   }
-}
 
-function repeats(step: Step, before: Step): boolean {
-  return step.amount === 0n && before.amount === 0n && step.value === before.value &&
-    Object.is(step.rate, before.rate) && step.isLowerBound === before.isLowerBound;
-}
-
-/** How many numbers of a rising list are at most `limit`. */
-export function countUpTo(list: Numbers, limit: number): number {
-  let count = list.search(limit);
-  while (count < list.length && list.get(count) === limit) count++;
-  return count;
+  /** The first and the last position. Merged repeats count even if the last of them ended later. */
+  #within([start, end]: Range): [first: number, last: number] {
+    const next = countUpTo(this.times, end);
+    return [Math.max(1, countUpTo(this.times, start)), this.#isRepeat(next) ? next : next - 1];
+  }
 }

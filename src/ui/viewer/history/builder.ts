@@ -8,14 +8,15 @@ import type { Source, Stamp } from "../../../sources/source.ts";
 import type { SampleTime } from "../counters/log.ts";
 import { PortLog } from "../counters/port-log.ts";
 import { Numbers } from "../worker/numbers.ts";
-import type { ClockJump } from "../model/clock.ts";
+import { type ClockJump, TIME_RESOLUTION_MS } from "../model/clock.ts";
 import { describeDevices, describeSystem } from "./devices.ts";
 import { TimelineEvents } from "./events.ts";
 import type { JudgedSample } from "./evidence.ts";
 import type { Timeline } from "../model/history.ts";
 import type { Range } from "../widgets/time-chart.ts";
 
-const TIME_RESOLUTION_MS = 0.001;
+/** The messages of one sample can be out of order by less than this. */
+const MIN_SET_BACK_MS = 500;
 
 /** Collects a capture's history, one sample at a time. */
 export class HistoryBuilder {
@@ -116,7 +117,8 @@ export class HistoryBuilder {
   #noteJump([begin, time]: Range, shift: number): void {
     const jump = shift - (this.#jumps.at(-1)?.shift ?? 0);
     if (Math.abs(jump) < 1) return;
-    this.#jumps.push({ time: begin, shift });
+    const wentBack = time - begin + jump < -MIN_SET_BACK_MS;
+    this.#jumps.push({ time: begin, shift, setBackTo: wentBack ? time + shift : undefined });
     this.#events.addClockJump(time, jump);
   }
 

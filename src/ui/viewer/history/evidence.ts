@@ -2,7 +2,7 @@
 import type { Finding } from "../../../analysis/verdict/finding.ts";
 import type { CounterLog } from "../counters/log.ts";
 import type { PortLog } from "../counters/port-log.ts";
-import { fromHostTime } from "../model/clock.ts";
+import { fromHostTime, TIME_RESOLUTION_MS } from "../model/clock.ts";
 import type { CounterKey, Evidence, PortHistory, Timeline } from "../model/history.ts";
 import { portsAt, portsOf } from "../model/places.ts";
 import type { Range } from "../widgets/time-chart.ts";
@@ -15,7 +15,6 @@ export interface JudgedSample {
 
 /** The charts show this much on each side of a finding's period: a share of it, and at least some milliseconds. */
 const MARGIN_SHARE = 0.25, MIN_MARGIN_MS = 3000;
-const TIME_RESOLUTION_MS = 0.001;
 /** Findings that the samples themselves can show, without any counter. */
 const ABOUT_EVENTS: readonly string[] = ["flap", "port_down", "port_slow", "device_change", "counter_reset"];
 

@@ -6,6 +6,7 @@ import type { Message } from "../../../protocol/messages.ts";
 import { Format, IndexFlag } from "../../../protocol/schema/abi.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { inPageTerms } from "../page-terms.ts";
+import type { HostTime } from "../model/clock.ts";
 import { Query } from "../query.ts";
 import { asSingleGet, type SingleGet } from "../resources/single-gets.ts";
 import { explain } from "../rpc.ts";
@@ -111,9 +112,9 @@ export class MessageService {
   }
 
   /** A reading has the time of the message that ends its exchange, and the first reply is what holds it. */
-  indexAt(time: number): number {
-    const index = this.#store.indexAt(time), message = index < 0 ? undefined : this.#store.get(index);
-    if (message?.time !== time || message.request === index) return index;
+  indexAt(hostTime: HostTime): number {
+    const index = this.#store.indexAt(hostTime), message = index < 0 ? undefined : this.#store.get(index);
+    if (message?.time !== hostTime.time || message.request === index) return index;
     const { reply } = this.#store.get(message.request);
     return reply < 0 ? index : reply;
   }

@@ -1,5 +1,6 @@
 import type { Message, MessageFault } from "../../../protocol/messages.ts";
 import { timeOf } from "../../../base/time.ts";
+import type { HostTime } from "../model/clock.ts";
 import { Numbers } from "../worker/numbers.ts";
 import { Exchanges } from "./exchanges.ts";
 import { type Label, Labels } from "./labels.ts";
@@ -80,9 +81,11 @@ export class MessageStore {
   }
 
   /** The earliest message at or after a time, else the last. Clocks can jump, so this is no binary search. */
-  indexAt(time: number): number {
-    let best = this.count - 1, bestTime = Infinity;
-    for (let index = 0; index < this.count; index++) {
+  indexAt({ time, earlierSetBacks, nextSetBack }: HostTime): number {
+    const start = earlierSetBacks.reduce((index, setBack) => this.#fallTo(setBack, index), 0);
+    const end = nextSetBack === undefined ? this.count : this.#fallTo(nextSetBack, start);
+    let best = Math.min(end, this.count - 1), bestTime = Infinity;
+    for (let index = start; index < end; index++) {
       const other = this.#times.get(index);
       if (other >= time - TIME_TOLERANCE_MS && other < bestTime) [best, bestTime] = [index, other];
     }
@@ -91,6 +94,15 @@ export class MessageStore {
 
   indexOfFrame(frame: number): number {
     return Math.min(this.#frames.search(frame), this.count - 1);
+  }
+
+  /** From `start` on, the first message that is back at `time` or before it, after others that were later. */
+  #fallTo(time: number, start: number): number {
+    const isLater = (index: number): boolean => this.#times.get(index) > time + TIME_TOLERANCE_MS;
+    let index = start;
+    while (index < this.count && !isLater(index)) index++;
+    while (index < this.count && isLater(index)) index++;
+    return index;
   }
 
   #findRequest(message: Message): number | undefined {

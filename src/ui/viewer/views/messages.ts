@@ -1,6 +1,7 @@
 import { formatTime } from "../../../base/time.ts";
 import { formatCount } from "../../../base/units.ts";
 import { countOf, formatInterval } from "../format.ts";
+import type { HostTime } from "../model/clock.ts";
 import type { Capture } from "../page/capture.ts";
 import { exportButtons } from "../page/download.ts";
 import type { View } from "../page/view.ts";
@@ -63,7 +64,7 @@ export class MessagesView implements View {
     if (key === "r") this.#jumpToPartner();
   }
 
-  async showTime(time: number): Promise<void> {
+  async showTime(time: HostTime): Promise<void> {
     await this.#jumpTo(await this.#capture.messages.indexAt(time));
   }
 
