@@ -127,6 +127,26 @@ test("charts congestion that is counted in ticks, and tells no growth from no co
   await eventually(note, "No error counter was read twice.");
 });
 
+test("shows an Ethernet adapter's pauses and FEC, and leads there from a finding", async (viewer) => {
+  await viewer.open(madeUpRecording([0, 1, 2, 3, 4, 5, 6].map((i) => ({
+    counters: { sent_bytes: i },
+    adapter: { "rx_pfc_frames/3": i * 900, "rx_pfc_duration/3": i * 600_000, fec_corrected_bits: i * 7 },
+  }))));
+  assert.match(await viewer.find(".finding").first().textContent(), /rx_pfc_duration_prio3 grew by 60.0%/);
+  await viewer.find(".finding").first().getByRole("button", { name: "Counters" }).click();
+  await eventually(legend(viewer, 1), ["dev0/1 rx_pfc_duration_prio3"]);
+  await viewer.press("0");
+  await eventually(growthOf(viewer, "rx_pfc_duration_prio3"), "3.6 s");
+  const rows = (await viewer.rows()).filter(({ group }) => group === "netdev");
+  assert.equal(rows.map(({ counter, peak_rate }) => `${counter} ${peak_rate}`).sort(), [
+    "fec_corrected_bits 7/s",
+    "rx_pfc_duration_prio3 60.0%",
+    "rx_pfc_frames_prio3 900/s",
+  ]);
+  await viewer.button("Back to errors").click();
+  await eventually(async () => (await legend(viewer, 1)()).sort(), ["rx_pfc_duration_prio3", "rx_pfc_frames_prio3"]);
+});
+
 test("leaves a small window's table room, and keeps the selected row in view", async (viewer) => {
   await viewer.openSample();
   await viewer.press("2");

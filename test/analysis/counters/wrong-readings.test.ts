@@ -50,8 +50,8 @@ test("a capture's spike is never shown by counters or top", async () => {
 
 test("the viewer charts no spike, and lists the reading that it left out", async () => {
   const service = new HistoryService(() => {});
-  const { range, events } = await service.read(new Blob([fixture(ZERO_ONCE)]));
-  const { throughput, errors, resets } = service.counterCharts(undefined, range);
+  const { events } = await service.read(new Blob([fixture(ZERO_ONCE)]));
+  const { throughput, errors, resets } = service.counterCharts(undefined);
   assert.is(throughput.series.length, 2);
   assert.not.ok(throughput.series.some(({ values }) => values.some((value) => value > 0)));
   assert.equal([errors.series, resets], [[], []]);

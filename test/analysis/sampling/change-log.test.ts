@@ -19,7 +19,7 @@ test("top and the viewer list the same changes, each once", async () => {
   assert.equal(top.snapshot.events.map(({ text }) => text), ["went from 100 Gb/s to 50 Gb/s", "renamed from mlx5_0"]);
 
   const viewed = eventfulHost();
-  const builder = new HistoryBuilder(viewed, viewed.now());
+  const builder = new HistoryBuilder(viewed, viewed.now(), new Set());
   for await (const _ of sampleSteps(viewed, { interval: 0 })) await builder.sample();
   assert.equal((await builder.finish()).events.map(({ text }) => text), ["100 Gb/s → 50 Gb/s", "Renamed from mlx5_0"]);
 });

@@ -18,7 +18,7 @@ function done(seq) {
 
 /**
  * A recording with made-up values: one device, sampled each second. A sample has `counters` (the driver's), `pma`
- * (files in sysfs), `qps`, `processes` (names by pid) and `clockShift`, in milliseconds.
+ * (files in sysfs), `adapter` (the counters of the netdev eth0), `qps`, `processes` (names by pid) and `clockShift`, in milliseconds.
  */
 export function madeUpRecording(samples, { device = "dev0", hostname = "node1" } = {}) {
   const packets = [fileHeader()], onDevice = { dev_index: 0, dev_name: device };
@@ -32,12 +32,16 @@ export function madeUpRecording(samples, { device = "dev0", hostname = "node1" }
     if (isDump) packets.push(netlinkPacket(time, false, done(seq)));
   }
   note({ host: { hostname, kernel: "7.3.0" } });
-  for (const [i, { counters = {}, pma, qps, processes = {}, clockShift = 0 }] of samples.entries()) {
+  for (const [i, { counters = {}, pma, adapter, qps, processes = {}, clockShift = 0 }] of samples.entries()) {
     time = START + i * 1000 + clockShift;
     note({ clock_offset: clockShift });
     const port = { dev_index: 0, port_index: 1 };
-    exchange("GET", {}, { port_index: 1 }, true);
-    exchange("PORT_GET", port, { port_state: "ACTIVE", port_phys_state: "LINK_UP" });
+    exchange("GET", {}, { port_index: 1, ...adapter && { dev_protocol: "roce" } }, true);
+    exchange("PORT_GET", port, {
+      port_state: "ACTIVE",
+      port_phys_state: "LINK_UP",
+      ...adapter && { ndev_name: "eth0" },
+    });
     exchange("STAT_GET", port, {
       stat_hwcounters: Object.entries(counters).map(([name, value]) => (
         { stat_hwcounter_entry_name: name, stat_hwcounter_entry_value: BigInt(value) }
@@ -46,6 +50,10 @@ export function madeUpRecording(samples, { device = "dev0", hostname = "node1" }
     if (pma) {
       const files = Object.entries(pma).map(([name, value]) => [`ports/1/counters/${name}`, String(value)]);
       note({ sysfs_devices: [device], sysfs: { device, part: "counters", files: Object.fromEntries(files) } });
+    }
+    if (adapter) {
+      const values = Object.entries(adapter).map(([name, value]) => [`eth0/${name}`, String(value)]);
+      note({ network: { topic: "counters", netdev: "eth0", value: Object.fromEntries(values) } });
     }
     if (qps) exchange("RES_QP_GET", { dev_index: 0 }, { res_qp: qps }, true);
     note({ processes: Object.fromEntries(Object.entries(processes).map(([pid, name]) => [pid, { name }])) });

@@ -12,7 +12,13 @@ function randomSteps(random, count) {
     const kind = time === 0 ? "idle" : random.pick(["idle", "idle", "idle", "idle", "rise", "reset", "wrong"]);
     const amount = kind === "rise" ? random.bigint(62) : 0n, isLowerBound = kind === "reset" || kind === "wrong";
     value = kind === "reset" ? 0n : value + amount;
-    return { time, value: kind === "wrong" ? undefined : value, amount, rate: isLowerBound ? NaN : Number(amount), isLowerBound };
+    return {
+      time,
+      value: kind === "wrong" ? undefined : value,
+      amount,
+      rate: isLowerBound ? NaN : Number(amount),
+      isLowerBound,
+    };
   });
 }
 
@@ -30,7 +36,10 @@ test("gives for every range what the plain list of steps gives", () => {
           isLowerBound: within.some(({ isLowerBound }) => isLowerBound),
           peak: rates.length > 0 ? Math.max(...rates) : undefined,
         });
-        assert.equal(steps.rises([start, end]), within.filter(({ amount }) => amount).map(({ time }) => [time - 1, time]));
+        assert.equal(
+          steps.rises([start, end]),
+          within.filter(({ amount }) => amount).map(({ time }) => [time - 1, time]),
+        );
       }
     }
   }

@@ -37,8 +37,8 @@ async function lookAtEverything(bytes) {
   if (totals.packets === 0) return 0;
   const service = new HistoryService(() => {}), { range, health } = await service.read(file);
   assert.not.match(String(health), "Unexpected");
-  service.counterCharts(undefined, range);
-  service.counterRows(0, service.arrangeCounters(undefined, range, true, { filter: "" }).count);
+  service.counterCharts(undefined);
+  service.counterRows(0, service.arrangeCounters({ range, withIdle: true }, { filter: "" }).count);
   let resources = 0;
   for (const [kind, { count }] of Object.entries(await service.goTo(undefined, singleGets))) {
     service.resourceRows(kind, 0, service.arrangeResources(kind, { filter: "", isGrouped: true }).count);

@@ -1,6 +1,6 @@
 // What the Counters view shows of some ports: the series of its charts, their marks, and its table.
 import { isTrouble, severityOf } from "../../../analysis/counters/meanings.ts";
-import { formatBitRate, formatBytes, formatCount, formatPerSecond } from "../../../base/units.ts";
+import { formatCount } from "../../../base/units.ts";
 import { type Direction, DIRECTIONS } from "../../../analysis/counters/types.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { plural } from "../../../base/text/plural.ts";
@@ -10,6 +10,7 @@ import type { Mark, Range, Series } from "../widgets/time-chart.ts";
 import { type Cell, TableModel } from "../worker/table-model.ts";
 import type { CounterLog, Window } from "./log.ts";
 import type { PortLog } from "./port-log.ts";
+import { formatGrowth, formatRate } from "./units.ts";
 
 const MOST_SERIES = 8;
 /** A peak between two samples is worth a note if it is this many times the peak over a second. */
@@ -102,7 +103,7 @@ function notesOf({ log, growth, peak = Infinity, stepPeak = 0, isSaturated, wasR
     isSaturated && "saturated",
     wasReset && "reset",
     log.isGauge ? "level" : growth === undefined && problems.length === 0 && "not read twice in this time",
-    stepPeak > peak * BURST_FACTOR && `${formatPerSecond(stepPeak)} in one sample`,
+    stepPeak > peak * BURST_FACTOR && `${formatRate(stepPeak, log.facts.unit)} in one sample`,
     ...problems,
   ].filter(Boolean).join(", ");
 }
@@ -110,8 +111,7 @@ function notesOf({ log, growth, peak = Infinity, stepPeak = 0, isSaturated, wasR
 function cellsOf(item: CounterItem): Cell[] {
   const { port, id, log, growth, isLowerBound, peak, stepPeak, value } = item;
   const { name, category, unit, meaning } = log.facts;
-  const isBytes = unit === "bytes";
-  const amount = growth !== undefined && (isBytes ? formatBytes : formatCount)(growth);
+  const amount = growth !== undefined && formatGrowth(growth, unit);
   return [
     { key: "port", value: port.label },
     { key: "counter", value: name },
@@ -120,7 +120,7 @@ function cellsOf(item: CounterItem): Cell[] {
     {
       key: "peak_rate",
       value: peak,
-      shown: peak === undefined ? undefined : (isBytes ? formatBitRate : formatPerSecond)(peak),
+      shown: peak === undefined ? undefined : formatRate(peak, unit),
     },
     { key: "peak_sample_rate", value: stepPeak },
     { key: "last_value", value, shown: value === undefined ? undefined : formatCount(value) },

@@ -3,6 +3,7 @@ import type { Chunks } from "../../../capture/chunks.ts";
 import { summarize } from "../../../capture/summary.ts";
 import { RdmamonError } from "../../../base/errors.ts";
 import { checkCapture } from "../../../analysis/health/wire-captures.ts";
+import type { Unit } from "../../../analysis/counters/types.ts";
 import { sampleSteps } from "../../../analysis/sampling/steps.ts";
 import { asPart, EntryReader } from "../../../sources/replay/entry-reader.ts";
 import { openCapture } from "../../../sources/replay/replay.ts";
@@ -84,7 +85,7 @@ export class HistoryService {
     return this.#counters?.rows(start, count) ?? [];
   }
 
-  counterChart(row: number): ChartContents & { key: CounterKey; unit: string } {
+  counterChart(row: number): ChartContents & { key: CounterKey; unit: Unit } {
     const item = this.#counters!.items[row], { port, id, log } = item;
     const series = [log.series(printable(`${port.label} ${log.facts.name}`))];
     return {

@@ -13,6 +13,7 @@ import { button, emptyState, fill, filterBox, h } from "../widgets/dom.ts";
 import { Grid } from "../widgets/grid.ts";
 import { type ChartData, type Mark, MARK_SYMBOLS, type Range, TimeChart } from "../widgets/time-chart.ts";
 import type { CounterCharts } from "../counters/report.ts";
+import { formatRate } from "../counters/units.ts";
 
 const ALL_PORTS = "all";
 /** Milliseconds. */
@@ -187,7 +188,8 @@ export class CountersView implements View {
   async #showCounter(row: number): Promise<void> {
     const chart = await this.#capture.replay.counterChart(row);
     this.#selected = chart.key;
-    const format = chart.series[0].isLevel ? formatCount : chart.unit === "bytes" ? formatBits : formatPerSecond;
+    const { series: [{ isLevel }], unit } = chart;
+    const format = isLevel ? formatCount : unit === "bytes" ? formatBits : (rate: number) => formatRate(rate, unit);
     this.#draw(this.#second, { ...chart, title: "Selected", format, note: this.#backToErrors });
   }
 
