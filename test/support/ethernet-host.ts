@@ -1,7 +1,7 @@
 import { nameWithPriority } from "../../src/analysis/counters/netdev.ts";
 import { RdmamonError } from "../../src/base/errors.ts";
 import { NETDEV_COUNTERS } from "../../src/protocol/schema/netdev-counters.ts";
-import { unknownNetwork } from "../../src/sources/network.ts";
+import { networkSourceOf } from "../../src/sources/network-questions.ts";
 import { scriptedHost } from "./scripted-host.ts";
 
 const ADAPTER_COUNTERS = Object.entries(NETDEV_COUNTERS).flatMap(([name, { byPriority }]) =>
@@ -58,7 +58,7 @@ export function roceHost(samples, ports, { step = 1 } = {}) {
       return part === "info" ? { ...reading, value: { ...reading.value, ...identity, ...port } } : reading;
     },
     network: {
-      ...unknownNetwork("not_recorded", "No network."),
+      ...networkSourceOf(() => Promise.reject(new RdmamonError("not_recorded", "No network."))),
       counters: (netdev) =>
         answer(netdev, (port, adapters) => adapters.map((adapter) => ({ adapter, counters: countersOf(port) }))),
       netdev: (netdev) =>

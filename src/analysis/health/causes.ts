@@ -43,6 +43,16 @@ function withSymptoms(cause: Finding, symptoms: readonly Finding[]): HealthFindi
   ];
 }
 
+/** A setting that is only unusual is worth a look once something fails that it could explain. */
+function withPossibleCauses(symptom: Finding, findings: readonly Finding[]): Finding {
+  if (symptom.severity === "note") return symptom;
+  const lines = findings.filter((each) =>
+    each.severity === "note" && each.first === undefined && explains(each, symptom)
+  )
+    .map(({ summary }) => `Possible cause: ${summary}`);
+  return lines.length > 0 ? { ...symptom, evidence: [...symptom.evidence, ...lines] } : symptom;
+}
+
 /** The causes that explain something come first, each followed by its symptoms. Nothing is left out. */
 export function joinCauses(findings: readonly Finding[]): HealthFinding[] {
   const candidates = findings.filter(canBeCause);
@@ -57,5 +67,5 @@ export function joinCauses(findings: readonly Finding[]): HealthFinding[] {
     for (const finding of [cause, ...symptoms]) unjoined.delete(finding);
     joined.push(...withSymptoms(cause, symptoms));
   }
-  return [...joined, ...unjoined];
+  return [...joined, ...Array.from(unjoined, (finding) => withPossibleCauses(finding, findings))];
 }

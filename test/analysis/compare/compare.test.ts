@@ -36,6 +36,9 @@ const ODDITIES = [
   [{ odd: { width: 8 } }, "gpu3 mlx5_1: It has PCIe x8 at 32 GT/s; 4 others have x16 at 32 GT/s."],
   [{ odd: { mtu: 1500 } }, "gpu3 mlx5_1: It has MTU 1500; 4 others have 9000."],
   [{ all: { gidIndex: 5 } }, "gpu3: It has RoCE v2 GID index 5 (IPv4); 4 others have 3 (IPv4)."],
+  [{ all: { pfc: [] } }, "gpu3: It has PFC off; 4 others have on priority 3."],
+  [{ odd: { dscp: 24 } }, "gpu3 mlx5_1: It has the DSCP table 24:3; 4 others have 26:3."],
+  [{ all: { pause: true } }, "gpu3: It has link pause rx on, tx on; 4 others have rx off, tx off."],
   [{ names: ["mlx5_0"] }, "gpu3: It lacks mlx5_1; 4 others have mlx5_1."],
   [{ names: ["mlx5_0", "mlx5_1", "mlx5_2"] }, "gpu3: It has mlx5_2; 4 others have no such device."],
 ];
@@ -55,6 +58,14 @@ test("devices under other names are still compared with their like", async () =>
     "gpu1 rocep1s0: It has MTU 1500; 3 others have 9000.",
     "gpu1: It has rocep0s0, rocep1s0; 3 others have mlx5_0, mlx5_1.",
   ]);
+});
+
+test("the adapter's counters in a recording name the host that pauses, or loses FEC blocks", async () => {
+  const growing = (name, rate) => ({ odd: { adapterCounters: (second) => ({ [name]: Math.floor(second * rate) }) } });
+  const pausing = await compare(fleetOf(4, { 2: growing("tx_pause_duration", 4e5) }));
+  assert.equal(pausing.lines, ["gpu2 mlx5_1: The port paused its switch for 40.0% of the time."]);
+  const losing = await compare(fleetOf(4, { 2: growing("fec_uncorrectable_blocks", 50) }));
+  assert.equal(losing.lines, ["gpu2 mlx5_1: The link has more bit errors than FEC can correct."]);
 });
 
 test("two hosts, or two halves, show both sides", async () => {

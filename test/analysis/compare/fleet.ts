@@ -49,11 +49,22 @@ function countersOf(card, second) {
   ]);
 }
 
+function adapterOf({ pfc = [3], dscp = 26, pause = false }, name) {
+  const link = { name, isUp: true, hasCarrier: true, state: "UP" };
+  const settings = { pfcPriorities: pfc, dscpPriorities: [{ dscp, priority: 3 }], pause: { rx: pause, tx: pause } };
+  return { ...link, addresses: [], through: [], adapters: [{ ...link, ...settings }] };
+}
+
+function adapterCountersOf(card, second, adapter) {
+  const values = { fec_uncorrectable_blocks: 0, tx_pause_duration: 0, ...card.adapterCounters?.(second) };
+  return [{ adapter, counters: Object.entries(values).map(([name, value]) => ({ name, value: BigInt(value) })) }];
+}
+
 let lastSerial = 0;
 
 /**
- * `all` changes every card and `odd` only the second. A card's `counters(second)` gives values by name, and its
- * `notes(netdev)` further notes for the first sample. Recordings with one `serial` have the same cards.
+ * `all` changes every card and `odd` only the second. A card's `counters(second)` and `adapterCounters(second)`
+ * give values by name. Recordings with one `serial` have the same cards.
  */
 export function hostRecording(hostname, options = {}) {
   const { kernel = "6.8.0", names = ["mlx5_0", "mlx5_1"], from = 0, seconds = 5, all = {}, odd = {} } = options;
@@ -68,9 +79,11 @@ export function hostRecording(hostname, options = {}) {
       const card = { ...CARD, ...all, ...slot === 1 && odd };
       writer.sysfs(name, "info", { ...at(second), value: infoOf(card, serial, slot) });
       writer.sysfs(name, "counters", { ...at(second), value: countersOf(card, second) });
+      const netdev = `eth${slot}`;
+      writer.network(at(second), { topic: "counters", netdev }, { value: adapterCountersOf(card, second, netdev) });
       if (second > from) continue;
       if (card.gidIndex !== undefined) writer.sysfs(name, "gids", { ...at(second), value: gidsOf(card, serial, slot) });
-      for (const note of card.notes?.(`eth${slot}`) ?? []) writer.note(at(second), note);
+      writer.network(at(second), { topic: "netdev", netdev }, { value: adapterOf(card, netdev) });
     }
     writer.endSample(at(second), at(second).clock);
   }

@@ -50,6 +50,7 @@ const HOSTS = [
   ["like RoCE cards", (t) => t.rails(4, ROCE), []],
   ["a slow rail", (t) => t.rails(4, {}, SLOW), ["warning rate_mismatch mlx5_1"], /200 Gb\/s \(2X NDR\)/],
   ["two cards at two rates", (t) => t.rails(2, {}, SLOW), ["note rate_mismatch mlx5_1"]],
+  ["one of two on one lane", (t) => t.rails(2, {}, { rate: "100 Gb/sec (1X NDR)" }), ["warning rate_mismatch mlx5_1"]],
   ["one card that is faster", (t) => t.rails(4, SLOW, { rate: "400 Gb/sec (4X NDR)" }), ["note rate_mismatch mlx5_1"]],
   ["a storage port of another model", (t) => t.rails(4, ROCE).add(STORAGE), []],
   ["a storage port of another link layer", (t) => t.rails(4).add({ ...ROCE, ...SLOW }), ["note mixed_link_layers"]],
@@ -179,6 +180,18 @@ test("a cause comes first, as serious as the symptoms on its port, and the text 
   assert.equal(report.findings.map(({ cause }) => cause), [undefined, "mtu_mismatch", undefined]);
   assert.match(report.findings[0].evidence.at(-1), /^Likely effect: .*req_transport_retries_exceeded rose by 1/);
   assert.not.match(formatReport(report), "mlx5_1/1: A connection");
+});
+
+test("a note is not blamed, but is named beside a symptom on its port", async () => {
+  const report = await check((tree) => tree.rails(2).port("mlx5_1", { "pkeys/0": "0x7fff" }), (tree) => {
+    for (const name of ["mlx5_0", "mlx5_1"]) tree.port(name, { "hw_counters/req_transport_retries_exceeded": 1 });
+  });
+  assert.equal(brief(report), ["critical gave_up mlx5_0", "critical gave_up mlx5_1", "note limited_pkey mlx5_1"]);
+  assert.equal(report.findings.map(({ evidence }) => /^Possible cause: .*0x7fff/.test(evidence.at(-1))), [
+    false,
+    true,
+    false,
+  ]);
 });
 
 test("a thresholds file turns any rule off, raises it or lowers it", async () => {

@@ -1,4 +1,5 @@
 // The share of the time for which pause or PFC frames stopped a link, or one priority of it. A little is PFC at work.
+import { groupBy } from "../../../base/group-by.ts";
 import { formatCount, formatPercent } from "../../../base/units.ts";
 import { thresholdNamesOf } from "../../counters/netdev.ts";
 import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
@@ -195,7 +196,7 @@ export const pauseTime = defineRule({
   facts: { pauses: Pauses, details: DeviceDetails },
   judge({ pauses, details }) {
     const findings = pauses.byPort.flatMap((histories) =>
-      Array.from(Map.groupBy(histories, ({ counter }) => kindOf(counter)), ([kind, same]) => findingFor(kind, same))
+      Array.from(groupBy(histories, ({ counter }) => kindOf(counter)), ([kind, same]) => findingFor(kind, same))
     );
     const ports = activeRocePorts(details);
     const unseen = ports.filter((port) => !hasCounter(port, ({ netdev }) => netdev !== undefined));

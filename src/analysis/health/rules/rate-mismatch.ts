@@ -10,8 +10,10 @@ import { defineRule } from "../rule.ts";
 function findingFor({ odd, value, usual, others, isOutvoted }: OddOneOut<number>, mayWarn: boolean): Finding {
   const lanes = odd.info.lanes ? ` (${odd.info.lanes})` : "";
   const usualLanes = others[0].info.lanes ? ` (${others[0].info.lanes})` : "";
+  // An InfiniBand link falls back to one lane when others fail, so that needs no majority.
+  const isOneLane = odd.port.linkLayer === "InfiniBand" && odd.info.lanes?.startsWith("1X");
   return {
-    severity: mayWarn && isOutvoted && value < usual ? "warning" : "note",
+    severity: mayWarn && (isOutvoted || isOneLane) && value < usual ? "warning" : "note",
     kind: "rate_mismatch",
     ...placeOf(odd.port),
     summary: `The link runs at ${formatSpeed(value)}, and like cards at ${formatSpeed(usual)}.`,
