@@ -122,4 +122,47 @@ test("a rename, and a device removed and added again, are no fault", async () =>
   assert.ok(find("device_change"));
 }, onlyNewest);
 
+/** What a program that is given GID index 1 says when it connects a QP. */
+async function connectWithGid1(link: guest.Link): Promise<string> {
+  const job = guest.start(["hold", link.device, "gid-from", "INDEX"], { env: { INDEX: "1" } });
+  await job.waitForLine("ready");
+  return (await job.stop()).stdout;
+}
+
+const brief = (alarms) => alarms.map(({ kind, device }) => `${kind} ${device}`);
+
+test("the one port without an address fails a job, and is named", async () => {
+  const [, link] = [softRoce(), softRoce(), softRoce()];
+  assert.equal((await check()).alarms, []);
+  sh(`ip address flush dev ${link.netdev} scope global`);
+  await waitFor("the job to fail", async () => (await connectWithGid1(link)).includes("ibv_modify_qp failed"));
+  assert.equal(brief((await checkDuring(() => {})).alarms), ["missing_gid rxe1"]);
+}, onlyNewest);
+
+test("an address that is added again under a QP moves its GID, and fails the next job", async () => {
+  const link = softRoce();
+  await hold(link, "qps 1 rc rts");
+  assert.is(await connectWithGid1(link), "ready\n");
+  const { alarms } = await checkDuring(async () => {
+    sh(`for verb in delete add; do ip address $verb ${link.address}/24 dev ${link.netdev}; done`);
+    await waitFor("the job to fail", async () => (await connectWithGid1(link)).includes("ibv_modify_qp failed"));
+  });
+  assert.equal(brief(alarms), ["gid_change rxe0"]);
+  assert.equal(alarms[0].evidence, ["10.0.0.1 (RoCE v2) moved from index 1 to 2"]);
+}, onlyNewest);
+
+test("the one port with a small MTU fails a job, and is named", async () => {
+  const { near, far } = twoHosts();
+  for (const link of [far, softRoce(), softRoce()]) {
+    guest.output(guest.beside(link, ["ip", "link", "set", link.netdev, "mtu", "9000"]));
+  }
+  const pingpong = (link, mtu) => `ibv_rc_pingpong -d ${link.device} -g 1 -m ${mtu} -s 16384 -n 2 -e`.split(" ");
+  guest.start(guest.beside(far, pingpong(far, 4096)));
+  await waitFor("the server", () => guest.output(guest.beside(far, ["ss", "-Hltn"])));
+  assert.match(run([...pingpong(near, 1024), far.address]).stderr, "remote invalid request error");
+  const { alarms, stdout } = await checkDuring(() => {});
+  assert.is(brief(alarms)[0], "mtu_mismatch rxe0", stdout);
+  assert.is(alarms[0].summary, "Its RDMA MTU is 1024, and that of like cards 4096.");
+}, needsTwoHosts);
+
 test.run();
