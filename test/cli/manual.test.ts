@@ -5,6 +5,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { BATCH } from "../../cli/commands/table.ts";
 import { checkOptions, findCommand, splitCommandLine } from "../../cli/parse.ts";
+import { WIRE_FINDING_KINDS } from "../../src/analysis/flows/finding-kinds.ts";
+import { FINDING_KINDS } from "../../src/analysis/health/rules.ts";
 import { parseThresholds } from "../../src/analysis/health/threshold-file.ts";
 import { cli } from "../support/cli.ts";
 import { codeBlocks, commandsIn, inCheckout, PAGES } from "../support/markdown.ts";
@@ -51,9 +53,19 @@ test("the README lists every page", () => {
 });
 
 test("the example file of thresholds is read", () => {
-  const rules = parseThresholds(codeBlocks("docs/diagnosing.md", "conf")[0].code, "page");
+  const rules = parseThresholds(codeBlocks("docs/rules.md", "conf")[0].code, "page");
   const names = rules.filter(({ source }) => source.startsWith("page")).map(({ name }) => name);
-  assert.equal([...new Set(names)], ["out_of_sequence", "symbol_error", "congestion"]);
+  assert.equal([...new Set(names)], ["out_of_sequence", "symbol_error", "loss", "pause_received", "firmware_mismatch"]);
+});
+
+test("the page of rules lists every kind of finding about a host, and the diagnosis names no other", () => {
+  const read = (page) => readFileSync(inCheckout(page), "utf8");
+  const kindsIn = (cells) => cells.flatMap(([, cell]) => cell.match(/(?<=`)[a-z_]+(?=`)/g) ?? []);
+  const listed = kindsIn([...read("docs/rules.md").matchAll(/^\| (.*?) \|/gm)]);
+  const kinds = [...FINDING_KINDS.keys()].filter((kind) => !WIRE_FINDING_KINDS.includes(kind));
+  assert.equal(kinds.filter((kind) => !listed.includes(kind)), []);
+  const named = kindsIn([...read("docs/diagnosing.md").matchAll(/\| ([^|[]*) \|$/gm)]);
+  assert.equal(named.filter((word) => word.includes("_") && !listed.includes(word)), []);
 });
 
 test.run();

@@ -1,6 +1,7 @@
 #!/bin/sh
-# Makes samples/incident.pcapng.gz, the recording behind `demo` and the viewer. Run it after `npm run build`.
+# make.sh incident|moved-gid: makes samples/NAME.pcapng.gz, a recording behind `demo`. Run it after `npm run build`.
 set -eu
+name=${1:?name a scene: incident or moved-gid}
 cd "$(dirname "$0")/../../.."
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
@@ -10,5 +11,5 @@ printf '#!/bin/sh\nexec "%s" -icount shift=0,sleep=off "$@"\n' "$(command -v qem
 chmod +x "$scratch/qemu-system-x86_64"
 
 PATH="$scratch:$PATH" node build/deno.mjs run -A test/kernel/run.ts --kernel newest --exchange "$scratch" \
-  -c 'deno run -A test/kernel/samples/incident.ts'
-gzip -9nc "$scratch/incident.pcapng" >samples/incident.pcapng.gz
+  -c "deno run -A test/kernel/samples/$name.ts"
+gzip -9nc "$scratch/$name.pcapng" >"samples/$name.pcapng.gz"
