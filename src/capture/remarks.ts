@@ -33,7 +33,7 @@ export function explainNoRdma(totals: Totals): string | undefined {
     "another program's traffic.";
 }
 
-function remarksOnMads({ mads, transport, messages }: Totals): string[] {
+function remarksOnMads({ mads, transport, messages }: Totals, showsFlows: boolean): string[] {
   const frames = mads.first_unanswered.slice(0, 5).map(({ frame }) => frame);
   const where = frames.length === 0
     ? ""
@@ -41,7 +41,7 @@ function remarksOnMads({ mads, transport, messages }: Totals): string[] {
       mads.unanswered > frames.length ? "…" : ""
     })`;
   return [
-    transport.packets > 0 && messages === 0 &&
+    transport.packets > 0 && messages === 0 && !showsFlows &&
     `There are no MADs among the ${plural(transport.packets, "RoCE or InfiniBand packet")}. ` +
       "`decode --summary` counts them by opcode. `decode --packets` lists them, and `rdmamon flows` explains them.",
     transport.iwarp > 0 && "This capture holds iWARP, which is RDMA over TCP and is not decoded. Wireshark reads it.",
@@ -52,8 +52,8 @@ function remarksOnMads({ mads, transport, messages }: Totals): string[] {
   ].filter((text) => text !== false);
 }
 
-/** What a reader should know after the messages. */
-export function remarksOn(totals: Totals): string[] {
+/** What a reader should know after the messages. With `showsFlows`, data packets need no remark. */
+export function remarksOn(totals: Totals, { showsFlows = false }: { showsFlows?: boolean } = {}): string[] {
   const noRdma = explainNoRdma(totals);
   return [
     ...noRdma ? [noRdma] : [],
@@ -63,6 +63,6 @@ export function remarksOn(totals: Totals): string[] {
     ...totals.malformed > 0
       ? [`${plural(totals.malformed, "message is", "messages are")} malformed; each has its \`error\`.`]
       : [],
-    ...remarksOnMads(totals),
+    ...remarksOnMads(totals, showsFlows),
   ];
 }

@@ -8,12 +8,11 @@ import { SEVERAL_HOSTS_ADVICE } from "../../../sources/replay/hosts.ts";
 import { explain } from "../rpc.ts";
 import { button, fill, h, prose } from "../widgets/dom.ts";
 import { Capture } from "../page/capture.ts";
+import { LARGE_FILE } from "../page/view.ts";
 import { helpDialog } from "./help.ts";
 import { acceptDrops, fetchServed, filePicker, sampleFile, sampleSweep, servedName } from "./inputs.ts";
 import { Workspace } from "./workspace.ts";
 
-/** A larger file opens on Messages, which fills while it is read; the other views need all of it. */
-const LARGE_FILE = 8 * 1024 * 1024;
 const MAX_FILE_NOTICES = 3;
 
 interface SeveralFiles {

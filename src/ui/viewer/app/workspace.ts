@@ -1,6 +1,7 @@
 import { CountersView } from "../views/counters.ts";
 import { toHostTime } from "../model/clock.ts";
 import { FabricView } from "../views/fabric/view.ts";
+import { FlowsView } from "../views/flows/view.ts";
 import { MessagesView } from "../views/messages.ts";
 import { OverviewView } from "../views/overview/view.ts";
 import { ResourcesView } from "../views/resources.ts";
@@ -24,16 +25,17 @@ export class Workspace {
       messagesFrom: (frame) => this.#follow("messages", () => messages.showFrame(frame)),
       messagesMatching: (filter) => this.#follow("messages", () => messages.showMatches(filter)),
       resourcesAt: (time, filter) => this.#follow("resources", () => resources.showTime(time, filter)),
+      flowsMatching: (filter) => this.#follow("flows", () => flows.showMatches(filter)),
       countersOf: (target) => this.#follow("counters", () => counters.showTarget(target)),
     };
-    const messages = new MessagesView(capture);
+    const messages = new MessagesView(capture), flows = new FlowsView(capture);
     const resources = new ResourcesView(capture, links), counters = new CountersView(capture, links);
     this.#views = {
       overview: new OverviewView(capture, links),
       counters,
       resources,
       messages,
-      fabric: new FabricView(capture),
+      flows, fabric: new FabricView(capture),
     };
     this.#buttons = VIEW_NAMES.map((name) =>
       button(name[0].toUpperCase() + name.slice(1), () => this.#choose(name), {

@@ -75,7 +75,7 @@ export class MessageService {
     this.#search();
     this.#notify();
     const totals = decoder.totals();
-    const remarks = this.#isCancelled || failure ? [] : remarksOn(totals).map(inPageTerms);
+    const remarks = this.#isCancelled || failure ? [] : remarksOn(totals, { showsFlows: true }).map(inPageTerms);
     if (this.#store.isFull) {
       remarks.push(
         `Messages lists only the first ${plural(this.#store.count, "message")}, which fill 1 GiB. ` +

@@ -1,7 +1,10 @@
 import type { CounterTarget } from "../model/history.ts";
 
-export const VIEW_NAMES = ["overview", "counters", "resources", "messages", "fabric"] as const;
+export const VIEW_NAMES = ["overview", "counters", "resources", "messages", "flows", "fabric"] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
+
+/** A larger file opens on Messages, which fills while it is read; the other views need all of it. */
+export const LARGE_FILE = 8 * 1024 * 1024;
 
 export interface View {
   readonly element: HTMLElement;
@@ -22,5 +25,6 @@ export interface Links {
   messagesFrom(frame: number): void;
   messagesMatching(filter: string): void;
   resourcesAt(time: number, filter?: string): void;
+  flowsMatching(filter: string): void;
   countersOf(target: CounterTarget): void;
 }

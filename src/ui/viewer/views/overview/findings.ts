@@ -1,4 +1,5 @@
 // What `check --from` says, with links to the evidence.
+import { PROBLEMS } from "../../../../analysis/flows/diagnosis.ts";
 import type { Finding } from "../../../../analysis/verdict/finding.ts";
 import { printable } from "../../../../base/text/escape.ts";
 import { formatToSecond } from "../../../../base/time.ts";
@@ -31,11 +32,14 @@ function linksOf(
   links: Links,
 ): Child[] {
   const filter = kind === "qp_error" ? "state=ERR,SQE" : "";
+  // Pauses can be found where no flow is, or none that they trouble.
+  const problem = PROBLEMS.find((problem) => problem !== "paused" && kind === `flow_${problem}`);
   const hasCounters = history.hasCounters && device !== undefined;
   return [
     ABOUT_RESOURCES.includes(kind)
       ? link("Resources", () => links.resourcesAt((period ?? history.range)[1], filter))
       : hasCounters && link("Counters", () => links.countersOf(counters)),
+    problem && link("Flows", () => links.flowsMatching(`problems=${problem}`)),
     // Most of a wire capture's packets are not among the messages.
     readAt !== undefined && !kind.startsWith("flow_") && link("Messages", () => links.messagesAt(readAt)),
   ];
