@@ -284,8 +284,10 @@ export class Recovery {
 
   #countRetry(flow: number, packet: PacketRecord): void {
     const retries = this.#retries;
-    // Where the capture lacks the responses, going back to a later PSN is the only sign of progress.
-    if (retries.count[flow] === 0 || psnDistance(packet.psn, retries.psn[flow]) > 0) {
+    // Where the capture lacks the responses, going back to a later PSN is the only sign of progress. Elsewhere it
+    // can mean that the capture dropped the retry's first packet.
+    const mayHaveProgressed = this.#flows.counts.responses[flow] === 0 || retries.hasMovedOn[flow] === 1;
+    if (retries.count[flow] === 0 || (mayHaveProgressed && psnDistance(packet.psn, retries.psn[flow]) > 0)) {
       this.confirmLosses(flow);
       retries.count[flow] = retries.unanswered[flow] = retries.payload[flow] = 0;
       retries.smallestPayload[flow] = LARGEST_MTU;
