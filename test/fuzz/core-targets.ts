@@ -4,6 +4,7 @@ import { readRecords } from "../../src/protocol/core/index-reader.ts";
 import { Core } from "../../src/protocol/core/instance.ts";
 import { answerPerfMgt, decodeMad, encodeMad, encodeNetlink, encodeNetworkMessage } from "../../src/mod.ts";
 import { Format, IndexFlag, Status } from "../../src/protocol/schema/abi.ts";
+import { PacketMode } from "../../src/protocol/schema/packet-record.ts";
 import { randomNetworkMessage } from "../support/random-network.ts";
 import { randomNldevMessage } from "../support/random-nldev.ts";
 import { seeded } from "../support/random.ts";
@@ -30,7 +31,7 @@ const CONTROL = /[\x00-\x09\x0b-\x1f\x7f-\x9f]/;
 function outputWithFiller(bytes, format, filler, call) {
   core.exports.reset(format, IndexFlag.WithNotes);
   new Uint8Array(core.exports.memory.buffer).set(filler, core.exports.input_address() + bytes.length);
-  call(core.setInput(bytes));
+  call(core.setInput(bytes), format);
   return core.output();
 }
 
@@ -45,6 +46,14 @@ function check(bytes, call) {
   const text = strictUtf8.decode(first);
   if (CONTROL.test(text)) throw new Error("The output has a control character.");
   if (format === Format.Json) { for (const line of text.split("\n").slice(0, -1)) JSON.parse(line); }
+}
+
+/** An Ethernet frame as `decode --packets` lists it, or in the index as the record that `flows` reads. */
+export function checkListedFrame(frame) {
+  check(frame, (size, format) => {
+    core.exports.select_packets(format === Format.Index ? PacketMode.Record : PacketMode.List, -1, 0);
+    core.exports.decode_packet(1, size);
+  });
 }
 
 const ETHTOOL_IS_23 = encodeNetworkMessage({

@@ -8,8 +8,7 @@ import { writeFlows } from "../../src/ui/flows/output.ts";
 import { randomConnection, simulate } from "../analysis/flows/simulation.ts";
 import { captureOf, Op, pauseFrame, roceFrame, Syndrome, tooBigFrame, TUNNELS } from "../support/made-up-traffic.ts";
 import { seeded } from "../support/random.ts";
-import { join, little } from "../support/wire.ts";
-import { CORE_TARGETS } from "./core-targets.ts";
+import { checkListedFrame } from "./core-targets.ts";
 
 const LARGE = { from: 1, opcode: Op.writeOnly, qp: 100, payload: 4096, length: 4096 };
 const OTHER_FRAMES = [pauseFrame(), pauseFrame(0), tooBigFrame(LARGE, 1500), tooBigFrame(LARGE, 1500, 28)];
@@ -86,8 +85,8 @@ async function analyze(capture) {
 export const FLOW_TARGETS = {
   transport: {
     share: 2,
-    seeds: () => frames().map((frame) => join(little.u32(1), frame)),
-    run: CORE_TARGETS.packet.run,
+    seeds: frames,
+    run: checkListedFrame,
   },
   "flow-capture": {
     share: 2,

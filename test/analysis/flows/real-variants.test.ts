@@ -82,10 +82,15 @@ for (const skipped of [2, 3, 5, 8, 13]) {
 
 for (const seed of [1, 2, 3, 4]) {
   const scenes = SCENES.filter((scene) => scene !== "mtu-mismatch" && scene !== "bad-key");
-  variant(`a capture that drops 8% of the packets, by seed ${seed}`, (records) => {
-    const random = seeded(seed);
-    return records.filter(() => !random.chance(0.08));
-  }, problems, scenes);
+  variant(
+    `a capture that drops 8% of the packets, by seed ${seed}`,
+    (records) => {
+      const random = seeded(seed);
+      return records.filter(() => !random.chance(0.08));
+    },
+    problems,
+    scenes,
+  );
 }
 
 test.run();

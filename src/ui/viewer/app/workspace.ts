@@ -35,7 +35,8 @@ export class Workspace {
       counters,
       resources,
       messages,
-      flows, fabric: new FabricView(capture),
+      flows,
+      fabric: new FabricView(capture),
     };
     this.#buttons = VIEW_NAMES.map((name) =>
       button(name[0].toUpperCase() + name.slice(1), () => this.#choose(name), {

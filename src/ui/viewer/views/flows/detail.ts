@@ -70,7 +70,12 @@ export class FlowDetail {
     const flow = await this.#service.flow(row);
     if (row !== this.#row) return;
     const causes = flow.causes.map((cause) => this.#cause(cause));
-    fill(this.#causes, h("h2", {}, flowName(flow)), causes.length === 0 && h("p", {}, "No problem was found."), ...causes);
+    fill(
+      this.#causes,
+      h("h2", {}, flowName(flow)),
+      causes.length === 0 && h("p", {}, "No problem was found."),
+      ...causes,
+    );
     this.#chart.clear();
     this.#setTrace(undefined);
     this.#showPacket(flow.causes[0]?.frame ?? flow.first_frame);

@@ -73,7 +73,12 @@ export class SequenceChart {
       this.#legend,
       ...kinds.map((kind) => {
         const { symbol, colour, label } = STYLES[kind];
-        return h("span", {}, h("span", { style: `color: var(--${colour})`, "aria-hidden": "true" }, symbol), ` ${label}`);
+        return h(
+          "span",
+          {},
+          h("span", { style: `color: var(--${colour})`, "aria-hidden": "true" }, symbol),
+          ` ${label}`,
+        );
       }),
       h("span", { class: "quiet" }, isThinned ? "Thinned out: drag to see every packet." : "Click a packet, or drag."),
       period && button("Show all", () => this.#options.onZoom()),
@@ -100,7 +105,11 @@ export class SequenceChart {
       ...this.#size(),
       padding: [8, 28, 0, 0],
       legend: { show: false },
-      cursor: { points: { show: false }, drag: { setScale: false, dist: 4 }, bind: { dblclick: () => () => (onZoom(), null) } },
+      cursor: {
+        points: { show: false },
+        drag: { setScale: false, dist: 4 },
+        bind: { dblclick: () => () => (onZoom(), null) },
+      },
       scales: { x: { time: false, range: times }, y: { range: psns } },
       axes: [
         {
@@ -117,7 +126,8 @@ export class SequenceChart {
         ready: [(plot) => plot.over.addEventListener("click", (event) => this.#pick(plot, event))],
         draw: [(plot) => this.#draw(plot)],
         setSelect: [(plot) => {
-          const { left, width } = plot.select, period: Period = [plot.posToVal(left, "x"), plot.posToVal(left + width, "x")];
+          const { left, width } = plot.select,
+            period: Period = [plot.posToVal(left, "x"), plot.posToVal(left + width, "x")];
           // uPlot goes on to use the plot, which the zoom replaces.
           if (width > 0) setTimeout(() => onZoom([period[0], Math.max(period[1], period[0] + 100)]));
         }],
