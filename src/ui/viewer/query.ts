@@ -227,21 +227,20 @@ export class Query {
     return search(root, this.#terms.filter(({ excludes }) => !excludes));
   }
 
-  /** The answer of `match` if these of an entry's own fields decide it, so that the costly others need not be made. */
-  decideBy(fields: FilterField[]): boolean | undefined {
+  /**
+   * The answer of `match` if it is known without making all the fields, which is costly. `fields` are some of the
+   * entry's own. `spelledOut`, if given, is a text that holds every key and value.
+   */
+  decideBy(fields: FilterField[], spelledOut?: string): boolean | undefined {
+    const text = spelledOut?.toLowerCase();
     let answer: true | undefined = true;
     for (const term of this.#terms) {
       const named = fields.filter((field) => term.fit(field) === Fit.Path), isFound = term.pick(named) !== undefined;
-      const isCertain = isFound || (term instanceof Comparison && named.length > 0);
+      const isCertain = isFound || (term instanceof Comparison && named.length > 0) ||
+        (text !== undefined && !term.mayOccurIn(text));
       if (!isCertain) answer = undefined;
       else if (isFound === term.excludes) return false;
     }
     return answer;
-  }
-
-  /** False only if nothing can match whose keys and values are all spelled out in `text`. It is a quick first test. */
-  mayMatch(text: string): boolean {
-    const lowerCase = text.toLowerCase();
-    return this.#terms.every((term) => term.excludes || term.mayOccurIn(lowerCase));
   }
 }

@@ -134,6 +134,8 @@ test("finds a message by any one of its fields", async () => {
         // These are the keys of columns too, which win.
         if (key === "command" || key === "protocol") continue;
         assert.ok((await messages(filter)).length > 0, `${name}: ${filter}`);
+        const inFrame = await messages(`frame=${frame}`), others = await messages(filter.replace(" ", " -"));
+        assert.ok(others.length < inFrame.length, `${name}: excluding ${filter}`);
       }
     }
   }

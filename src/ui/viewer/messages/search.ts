@@ -152,13 +152,18 @@ function headerText({ bytes, label }: StoredMessage): string {
   return `${HEADER_WORDS} ${numbers.join(" ")}`;
 }
 
+function columnText(columns: MessageField[]): string {
+  return columns.map(({ key, values, text }) => `${key} ${values.join(" ")} ${text}`).join(" ");
+}
+
 export function matches(message: StoredMessage, query: Query): boolean {
   const columns = columnFields(message), answer = query.decideBy(columns);
   if (answer !== undefined) return answer;
   const layout = layoutOf(message);
-  const spelled = columns.map(({ key, values, text }) => `${key} ${values.join(" ")} ${text}`).join(" ");
-  if (!query.mayMatch(`${spelled} ${headerText(message)} ${layout}`) && !DERIVED_FROM.test(layout)) return false;
-  return query.match(entryOf(message, columns, layout, treeOf(message, layout))) !== undefined;
+  const quickAnswer = DERIVED_FROM.test(layout)
+    ? undefined
+    : query.decideBy(columns, `${columnText(columns)} ${headerText(message)} ${layout}`);
+  return quickAnswer ?? query.match(entryOf(message, columns, layout, treeOf(message, layout))) !== undefined;
 }
 
 /** The line of `tree` that shows why the message matches. */
