@@ -51,6 +51,10 @@ test("the table filters, keeps to a chosen switch, and shows a link's counters",
   await openSweep(viewer);
   await viewer.filter("width=1X");
   await eventually(() => viewer.column("to"), ["spine2/5"]);
+  await viewer.filter("errors!=0 spine0/7");
+  await eventually(() => viewer.column("to"), ["spine0/7"]);
+  const [keys, ...rows] = (await viewer.exported("CSV")).text.trimEnd().split("\n").map((line) => line.split(","));
+  assert.equal(rows.map((row) => row[keys.indexOf("to")]), ["spine0/7"]);
   await viewer.filter("SymbolErrorCounter=48211");
   await eventually(() => viewer.column("to"), ["spine0/7"]);
   await viewer.press("Enter", "Home");

@@ -1,4 +1,5 @@
 import * as assert from "uvu/assert";
+import { adviceInPageTerms } from "../../src/ui/viewer/page-terms.ts";
 import { cli } from "../support/cli.ts";
 import { fixturePath } from "../support/fixtures.ts";
 import { inCheckout } from "../support/markdown.ts";
@@ -40,7 +41,7 @@ async function assertVerdictOfCheck(viewer, path) {
     summary: plain(finding.summary),
     period: [...new Set([finding.first, finding.last].map((time) => time?.slice(11, 19)))].join(" to "),
     evidence: finding.evidence.map(plain),
-    advice: plain(finding.advice),
+    advice: plain(adviceInPageTerms(finding.advice)),
   }));
   assert.ok(expected.length > 0);
   assert.equal(shown, expected);

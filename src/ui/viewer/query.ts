@@ -147,8 +147,12 @@ class Comparison implements Term {
   pick<Field extends FilterField>(fields: Field[]): Field | undefined {
     const known = fields.filter(({ values }) => values.length > 0);
     if (this.#literals.length === 0) return known[0];
-    const equal = known.find(({ values }) => values.some((value) => this.#literals.some((one) => one.equals(value))));
-    return !this.#isNegated ? equal : equal ? undefined : known[0];
+    const isEqual = ({ values }: Field): boolean =>
+      values.some((value) => this.#literals.some((literal) => literal.equals(value)));
+    if (!this.#isNegated) return known.find(isEqual);
+    // A key that repeats is one list, which must lack the value. Of different keys, one that lacks it is enough.
+    const equalKeys = new Set(known.filter(isEqual).map(({ key }) => key));
+    return known.find(({ key }) => !equalKeys.has(key));
   }
 
   mayOccurIn(text: string): boolean {

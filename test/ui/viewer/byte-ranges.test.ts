@@ -4,8 +4,13 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { parseIpv6 } from "../../../src/base/text/address.ts";
 import { toHex } from "../../../src/base/text/escape.ts";
+import { readCapture } from "../../../src/capture/read.ts";
 import { encodeNetlink } from "../../../src/mod.ts";
+import { CaptureDecoder } from "../../../src/protocol/core/capture-decoder.ts";
+import { parseLayout } from "../../../src/protocol/core/layout.ts";
 import { encodeNetworkMessage } from "../../../src/protocol/netlink/encode-network.ts";
+import { Format, IndexFlag } from "../../../src/protocol/schema/abi.ts";
+import { PacketMode } from "../../../src/protocol/schema/packet-record.ts";
 import { treeOf } from "../../../src/ui/viewer/messages/render.ts";
 import { MessageService } from "../../../src/ui/viewer/messages/service.ts";
 import { mad } from "../../support/fabric.ts";
@@ -75,10 +80,10 @@ function dependsOnItsBytes(message, { label, offset, length }) {
 
 const probed = new Set();
 
-function checkMessage(message, where) {
-  const { bytes, label: { protocol } } = message, isMad = protocol === "mad";
+function checkMessage(message, where, tree = treeOf(message)) {
+  const { bytes, label: { protocol } } = message, hasBitFields = protocol === "mad" || protocol === "packet";
   const owners = new Map();
-  for (const { field, path, siblings } of linesOf(treeOf(message))) {
+  for (const { field, path, siblings } of linesOf(tree)) {
     const { label, offset, length, children } = field, parent = path.at(-1) ?? { offset: 0, length: bytes.length };
     const fail = (why) =>
       assert.unreachable(`${where}: "${label.slice(0, 60)}" at ${offset}, length ${length}, ${why}`);
@@ -87,23 +92,28 @@ function checkMessage(message, where) {
     if (children.length > 0 || DERIVED.includes(label) || label.startsWith("malformed")) continue;
 
     const [, key, value = ""] = /^(.*?)(?:: (.*))?$/s.exec(label), marked = bytes.subarray(offset, offset + length);
-    const isFlagName = key === label && !isMad && siblings.every((other) => other.offset === offset);
+    // It marks as much of the payload as was captured.
+    if (key === "payload_length") {
+      if (length !== Math.min(Number(value), bytes.length - offset)) fail("is not the payload");
+      continue;
+    }
+    const isFlagName = key === label && !hasBitFields && siblings.every((other) => other.offset === offset);
     const written = key === "errno" ? String(-parseInt(value)) : /^(0x\w+) \(/.exec(value)?.[1] ?? (value || key);
-    const answers = payloadsOf(marked).map((payload) => spells(payload, written, isMad));
+    const answers = payloadsOf(marked).map((payload) => spells(payload, written, hasBitFields));
     // An MTU is coded, and the number for flags without a name leaves out the others.
-    const isCoded = isFlagName || answers.includes(undefined) || (isMad && /MTU/i.test(key));
+    const isCoded = isFlagName || answers.includes(undefined) || (hasBitFields && /MTU/i.test(key));
     if (!isCoded && !answers.includes(true)) fail(`marks ${toHex(marked)}`);
 
     const kind = [protocol, ...path.map((above) => above.label), key === label ? "" : key].join();
-    if (isCoded && length > 0 && !probed.has(kind)) {
+    if (isCoded && length > 0 && protocol !== "packet" && !probed.has(kind)) {
       probed.add(kind);
       if (!dependsOnItsBytes(message, field)) fail("does not change with its bytes");
     }
 
     // An echoed command is the name of a number beside it, and a MAD's payload holds its route too.
-    if (isFlagName || (key === "command" && protocol === "netlink") || (isMad && key === "payload")) continue;
+    if (isFlagName || (key === "command" && protocol === "netlink") || (hasBitFields && key === "payload")) continue;
     // Bit fields share their first and last bytes.
-    for (let at = offset + Number(isMad); at < offset + length - Number(isMad); at++) {
+    for (let at = offset + Number(hasBitFields); at < offset + length - Number(hasBitFields); at++) {
       if (owners.has(at)) fail(`overlaps "${owners.get(at)}"`);
       owners.set(at, label);
     }
@@ -123,6 +133,33 @@ test("hold in every fixture", async () => {
     }
   }
   assert.ok(seen.size > 1000);
+});
+
+async function packetsOf(name, format, take) {
+  const selection = { commands: ["transport", "icmp", "pause"], packets: { mode: PacketMode.List } };
+  const decoder = new CaptureDecoder(format, IndexFlag.WithBytes, selection);
+  return (await Array.fromAsync(readCapture(fixture(name), decoder, take))).flat();
+}
+
+test("hold for every kind of packet in the captures of the wire", async () => {
+  const seen = new Set(),
+    splitLayouts = (decoder) => new TextDecoder().decode(decoder.output()).split(/^(?=\d+ \d+ \S)/m);
+  for (const name of CAPTURES.filter((name) => /^(flows|mad)\b/.test(name))) {
+    const records = await packetsOf(name, Format.Index, (decoder) => decoder.records());
+    const layouts = (await packetsOf(name, Format.Layout, splitLayouts)).filter(Boolean);
+    assert.is(layouts.length, records.length, name);
+    for (const [i, { frame, bytes }] of records.entries()) {
+      const shape = name + layouts[i].slice(layouts[i].indexOf("\n")).replace(/: .*/g, "");
+      if (seen.has(shape)) continue;
+      seen.add(shape);
+      checkMessage(
+        { bytes, label: { protocol: "packet" } },
+        `${name}, frame ${frame}`,
+        parseLayout(layouts[i]).children,
+      );
+    }
+  }
+  assert.ok(seen.size > 100);
 });
 
 function netlinkMessage(bytes, family) {

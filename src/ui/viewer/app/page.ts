@@ -9,6 +9,7 @@ import { explain } from "../rpc.ts";
 import { button, fill, h, prose } from "../widgets/dom.ts";
 import { Capture } from "../page/capture.ts";
 import { LARGE_FILE } from "../page/view.ts";
+import { inPageTerms } from "../page-terms.ts";
 import { helpDialog } from "./help.ts";
 import { acceptDrops, fetchServed, filePicker, sampleFile, sampleSweep, servedName } from "./inputs.ts";
 import { Workspace } from "./workspace.ts";
@@ -137,7 +138,7 @@ function openCapture(name: string, file: Blob): void {
 
 /** One file can hold several hosts, if they were joined with `cat`. */
 function offerComparison({ name, file, historyFailure }: Capture): void {
-  if (!historyFailure?.endsWith(SEVERAL_HOSTS_ADVICE)) return;
+  if (!historyFailure?.endsWith(inPageTerms(SEVERAL_HOSTS_ADVICE))) return;
   const action = button("Compare them", () => openSeveral([{ name, file }], true), { class: "link" });
   fileNotices.append(notice("This holds the recordings of several hosts.", false, action));
 }

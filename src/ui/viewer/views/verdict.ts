@@ -3,6 +3,7 @@ import type { Finding, Severity } from "../../../analysis/verdict/finding.ts";
 import type { Status, Verdict } from "../../../analysis/verdict/verdict.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { portName } from "../../../base/text/port-name.ts";
+import { adviceInPageTerms } from "../page-terms.ts";
 import type { Tone } from "../table.ts";
 import { type Child, h, prose } from "../widgets/dom.ts";
 import { badge, card } from "./overview/card.ts";
@@ -45,7 +46,7 @@ export function findingItem(finding: Finding, isOpen: boolean, extras: FindingEx
       period && h("span", { class: "period quiet" }, period),
     ),
     lines.length > 0 && h("ul", {}, ...lines.map((line) => h("li", {}, ...text(line)))),
-    h("p", { class: "quiet" }, ...text(advice)),
+    h("p", { class: "quiet" }, ...text(adviceInPageTerms(advice))),
     links.some(Boolean) && h("p", { class: "links" }, ...links),
   );
 }
