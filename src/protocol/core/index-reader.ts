@@ -48,6 +48,12 @@ class IndexCursor implements Cursor {
     return same ? recent : recentTexts[slot] = utf8.decode(bytes.subarray(start, start + length));
   }
 
+  run(): Uint8Array {
+    const start = (this.at + 2) * 4, length = this.words[this.at + 1];
+    this.at += 2 + length / 4;
+    return this.bytes.subarray(start, start + length);
+  }
+
   array(): unknown[] {
     const items: unknown[] = [];
     const { words } = this;
@@ -96,11 +102,16 @@ class IndexCursor implements Cursor {
   }
 }
 
-/** The records in the core's output, as objects that share no memory with it. */
+/**
+ * The records in the core's output, as objects that share no memory with it. A run of packet records is the exception:
+ * it is as large as the capture, so it is not copied, and is valid only until the core's next step.
+ */
 export function readRecords<Item>({ exports }: Core): Item[] {
   const cursor = new IndexCursor(exports.memory.buffer);
   cursor.at = exports.output_address() / 4;
   const records: Item[] = [];
-  for (const end = cursor.at + exports.output_length() / 4; cursor.at < end;) records.push(cursor.value() as Item);
+  for (const end = cursor.at + exports.output_length() / 4; cursor.at < end;) {
+    records.push((cursor.words[cursor.at] === Tag.Bytes ? cursor.run() : cursor.value()) as Item);
+  }
   return records;
 }

@@ -19,6 +19,25 @@ export class PacketRecord {
   /** Nanoseconds since `epoch`. A packet without a time keeps that of the one before. */
   time = 0;
 
+  // These are copied out of each record. As getters they were too many to be inlined, and took a quarter of the time.
+  kind = 0;
+  frame = 0;
+  opcode = 0;
+  operation: Operation | undefined;
+  service: ServiceName | undefined;
+  destinationQp = 0;
+  sourceQp = 0;
+  psn = 0;
+  payload = 0;
+  syndrome = 0;
+  length = 0;
+  address = 0;
+  content = 0;
+  vantage = 0;
+  ipId = 0;
+  udpPort = 0;
+  #flags = 0;
+
   /** Starts on a run of records. Call `next` for the first. */
   open(run: Uint8Array): void {
     this.words = new Int32Array(run.buffer, run.byteOffset, run.length / 4);
@@ -29,6 +48,7 @@ export class PacketRecord {
   next(): boolean {
     if (this.at + RecordWord.Count >= this.words.length) return false;
     this.at += RecordWord.Count;
+    this.#copyMembers();
     if (!this.has(RecordFlag.HasTime)) return true;
     const seconds = this.word(RecordWord.Seconds) >>> 0;
     this.epoch ??= seconds;
@@ -42,7 +62,17 @@ export class PacketRecord {
   }
 
   has(flag: number): boolean {
-    return (this.word(RecordWord.Flags) & flag) !== 0;
+    return (this.#flags & flag) !== 0;
+  }
+
+  /** Whether the record before it in the run is of the same kind and has the same addresses, as most in a burst do. */
+  repeatsAddresses(): boolean {
+    const { words, at } = this;
+    if (at === 0 || words[at - RecordWord.Count + RecordWord.Kind] !== this.kind) return false;
+    for (let i = at + RecordWord.Source; i < at + RecordWord.Count; i++) {
+      if (words[i] !== words[i - RecordWord.Count]) return false;
+    }
+    return true;
   }
 
   /** The bytes from a word on, valid while the run is. */
@@ -50,67 +80,24 @@ export class PacketRecord {
     return new Uint8Array(this.words.buffer, this.words.byteOffset + (this.at + index) * 4, length);
   }
 
-  get kind(): number {
-    return this.word(RecordWord.Kind);
-  }
-
-  get frame(): number {
-    return this.word(RecordWord.Frame) >>> 0;
-  }
-
-  get opcode(): number {
-    return this.word(RecordWord.Opcode);
-  }
-
-  get operation(): Operation | undefined {
-    return OPERATIONS[this.opcode];
-  }
-
-  get service(): ServiceName | undefined {
-    return SERVICES[this.opcode];
-  }
-
-  get destinationQp(): number {
-    return this.word(RecordWord.DestinationQp);
-  }
-
-  get sourceQp(): number {
-    return this.word(RecordWord.SourceQp);
-  }
-
-  get psn(): number {
-    return this.word(RecordWord.Psn);
-  }
-
-  get payload(): number {
-    return this.word(RecordWord.Payload);
-  }
-
-  get syndrome(): number {
-    return this.word(RecordWord.Syndrome);
-  }
-
-  get length(): number {
-    return this.word(RecordWord.Length) >>> 0;
-  }
-
-  get address(): number {
-    return this.word(RecordWord.Address);
-  }
-
-  get content(): number {
-    return this.word(RecordWord.Content);
-  }
-
-  get vantage(): number {
-    return this.word(RecordWord.Vantage);
-  }
-
-  get ipId(): number {
-    return this.word(RecordWord.IpId);
-  }
-
-  get udpPort(): number {
-    return this.word(RecordWord.UdpPort);
+  #copyMembers(): void {
+    const { words, at } = this;
+    this.#flags = words[at + RecordWord.Flags];
+    this.kind = words[at + RecordWord.Kind];
+    this.frame = words[at + RecordWord.Frame] >>> 0;
+    this.opcode = words[at + RecordWord.Opcode];
+    this.destinationQp = words[at + RecordWord.DestinationQp];
+    this.sourceQp = words[at + RecordWord.SourceQp];
+    this.psn = words[at + RecordWord.Psn];
+    this.payload = words[at + RecordWord.Payload];
+    this.syndrome = words[at + RecordWord.Syndrome];
+    this.length = words[at + RecordWord.Length] >>> 0;
+    this.address = words[at + RecordWord.Address];
+    this.content = words[at + RecordWord.Content];
+    this.vantage = words[at + RecordWord.Vantage];
+    this.ipId = words[at + RecordWord.IpId];
+    this.udpPort = words[at + RecordWord.UdpPort];
+    this.operation = OPERATIONS[this.opcode];
+    this.service = SERVICES[this.opcode];
   }
 }

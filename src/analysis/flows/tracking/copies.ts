@@ -3,6 +3,7 @@ import type { PacketRecord } from "../../../protocol/core/packet-record.ts";
 import { RecordFlag } from "../../../protocol/schema/packet-record.ts";
 import { u32, u8 } from "./columns.ts";
 import type { FlowTable } from "./flow-table.ts";
+import { psnDistance } from "./psn.ts";
 import { NOT_FOUND, type RecentPackets } from "./recent-packets.ts";
 
 /** How far apart two sightings can be, in nanoseconds, by what else shows that they are one packet. */
@@ -40,7 +41,7 @@ export class CopyDetector {
   isCopy(flow: number, packet: PacketRecord, isRequest: boolean): boolean {
     const recent = this.#recent;
     const state = this.#state;
-    const slot = recent.findEqual(flow, packet);
+    const slot = isRequest && this.#isBeyondAll(flow, packet) ? NOT_FOUND : recent.findEqual(flow, packet);
     if (slot === NOT_FOUND || !this.#isSamePacket(flow, slot, packet)) {
       if (isRequest) this.#noteRequest(flow, packet);
       return false;
@@ -54,6 +55,11 @@ export class CopyDetector {
       this.#flows.note(flow, isRequest ? "marked" : "marked_response", packet);
     }
     return true;
+  }
+
+  /** Most requests are, and then need no search. */
+  #isBeyondAll(flow: number, { service, psn }: PacketRecord): boolean {
+    return service === "RC" && psnDistance(psn, this.#flows.sequence.next[flow]) >= 0;
   }
 
   #noteRequest(flow: number, packet: PacketRecord): void {

@@ -146,6 +146,8 @@ export class FlowTable {
 
   readonly #observer: FlowObserver | undefined;
   readonly #byDestinationQp = new RowIndex(this.rows);
+  /** The packets of a message come together, and a look into the large index misses the cache. */
+  #latestFound = NONE;
 
   constructor(observer?: FlowObserver) {
     this.#observer = observer;
@@ -153,16 +155,19 @@ export class FlowTable {
 
   /** The latest flow to this QP. A UD QP has a flow from each `sourceQp`; for others leave that out. */
   find(source: number, destination: number, destinationQp: number, sourceQp: number = NO_QP): number {
-    const { ends } = this;
+    const latest = this.#latestFound;
+    if (latest !== NONE && this.#hasEnds(latest, source, destination, destinationQp, sourceQp)) return latest;
     const index = this.#byDestinationQp;
-    for (let flow = index.first(hashOf(source, destination ^ sourceQp << 8, destinationQp)); flow !== NONE;) {
-      const isSame = ends.destinationQp[flow] === destinationQp && ends.source[flow] === source &&
-        ends.destination[flow] === destination &&
-        (ends.pairing[flow] === Pairing.Header ? ends.sourceQp[flow] : NO_QP) === sourceQp;
-      if (isSame) return flow;
-      flow = index.next(flow);
-    }
-    return NONE;
+    let flow = index.first(hashOf(source, destination ^ sourceQp << 8, destinationQp));
+    while (flow !== NONE && !this.#hasEnds(flow, source, destination, destinationQp, sourceQp)) flow = index.next(flow);
+    return this.#latestFound = flow;
+  }
+
+  #hasEnds(flow: number, source: number, destination: number, destinationQp: number, sourceQp: number): boolean {
+    const { ends } = this;
+    return ends.destinationQp[flow] === destinationQp && ends.source[flow] === source &&
+      ends.destination[flow] === destination &&
+      (ends.pairing[flow] === Pairing.Header ? ends.sourceQp[flow] : NO_QP) === sourceQp;
   }
 
   /** Returns `NONE` once there are `MAX_FLOWS`. The new flow takes the place of any earlier one to that QP. */
@@ -180,6 +185,7 @@ export class FlowTable {
     const hash = hashOf(source, destination ^ sourceQp << 8, destinationQp);
     if (earlier !== NONE) this.#byDestinationQp.remove(hash, earlier);
     this.#byDestinationQp.add(hash, flow);
+    this.#latestFound = flow;
     return flow;
   }
 

@@ -71,8 +71,10 @@ export class FlowTracker {
       } else if (kind === RecordKind.TooBig) {
         this.#tooBig = { router: hosts.idOf(packet, RecordWord.Source), mtu: packet.length };
       } else {
-        this.#source = hosts.idOf(packet, RecordWord.Source);
-        this.#destination = hosts.idOf(packet, RecordWord.Destination);
+        if (!packet.repeatsAddresses()) {
+          this.#source = hosts.idOf(packet, RecordWord.Source);
+          this.#destination = hosts.idOf(packet, RecordWord.Destination);
+        }
         if (this.#source === NONE || this.#destination === NONE) this.leftOut.overLimit++;
         else if (kind === RecordKind.Transport) this.#addTransport(packet);
         else if (kind === RecordKind.Quoted) this.#addQuote(packet);
