@@ -8,6 +8,7 @@ import { runCli } from "../run.ts";
 /** By the shell variable that the tour keeps each in. */
 const SAMPLES: Readonly<Record<string, string>> = {
   FILE: fileURLToPath(new URL("../../samples/incident.pcapng.gz", import.meta.url)),
+  FAILURE: fileURLToPath(new URL("../../samples/moved-gid.pcapng.gz", import.meta.url)),
   WIRE: fileURLToPath(new URL("../../samples/dead-peer.pcap.gz", import.meta.url)),
   SWEEP: fileURLToPath(new URL("../../samples/fabric.pcapng.gz", import.meta.url)),
 };
@@ -29,6 +30,7 @@ const TOUR: readonly Stop[] = [
   },
   { says: "Hot-plug events", command: "monitor --timestamp --from $FILE" },
   { says: "A verdict, with evidence and what to try next", command: "check --from $FILE", lines: 10 },
+  { says: "On another host a job failed. Why?", command: "check --from $FAILURE", lines: 13 },
   { says: "The messages behind it all", command: "decode --tree --command MONITOR $FILE" },
   { says: "Which QP failed, and why? A tcpdump of Soft-RoCE, where a peer dies", command: "flows $WIRE" },
   { says: "Which cable is bad? A sweep of a simulated InfiniBand fabric", command: "fabric --from $SWEEP", lines: 20 },

@@ -16,7 +16,7 @@ test("each command of the tour, typed as shown, prints what the tour shows", asy
   }
   assert.match(
     stdout,
-    /rxe0\/1 state DOWN.*state ERR.*train\.py.*CRITICAL.*event_type: RENAME.*The peer went silent.*leaf2\/11 ↔ spine2\/5/s,
+    /rxe0\/1 state DOWN.*state ERR.*train\.py.*CRITICAL.*A GID moved.*Likely effect.*event_type: RENAME.*The peer went silent.*leaf2\/11 ↔ spine2\/5/s,
   );
 });
 

@@ -20,7 +20,7 @@ function findingFor({ odd: { port, info }, value, usual, others }: OddOneOut<num
     summary: `Its RoCE v2 GID is at index ${value}, and that of like cards at ${usual}.`,
     evidence: [
       `Its index ${usual} ${there ? `holds ${there.address ?? there.gid} (${there.type})` : "is empty"}`,
-      describeOthers(others, `theirs at index ${usual}`),
+      describeOthers(others, `that GID at index ${usual}`),
     ],
     advice: "A job that names one index for every port, as NCCL_IB_GID_INDEX does, fails on this one. Let the " +
       "library choose the index, or remove the port's addresses and add them in the same order as on the others.",
