@@ -1,6 +1,8 @@
 // Works out nodes and cables from the answers to NodeInfo. A known GUID is usually a node that was reached by another
 // route, but it can be a second node with the same GUID. What the known node's own port sees tells which.
-import { SUBNET_ENUMS } from "../../protocol/schema/subnet.ts";
+import { RdmamonError } from "../../base/errors.ts";
+import { formatCount } from "../../base/units.ts";
+import { LAST_UNICAST_LID, SUBNET_ENUMS } from "../../protocol/schema/subnet.ts";
 import type { FabricNode, FabricPort, NodeType } from "./model.ts";
 
 export interface NodeInfo {
@@ -33,6 +35,10 @@ interface Arrival {
 
 /** Each arrival is compared with every node of its GUID, so a flood of duplicates must not grow without bound. */
 const MAX_NODES_PER_GUID = 4096;
+/** Each node needs a LID. */
+const MAX_NODES = LAST_UNICAST_LID;
+/** Twice what three full tiers over so many hosts have. Each port is kept in memory, used or not. */
+const MAX_PORTS = 524_288;
 
 function createPort(node: FabricNode, number: number): FabricPort {
   return {
@@ -61,6 +67,7 @@ export class Wiring {
   readonly #waiting: Map<FabricPort, Arrival[]> = new Map();
   /** For the port that such an arrival came through: the port that it waits for. */
   readonly #likelyPeers: Map<FabricPort, FabricPort> = new Map();
+  #portCount = 0;
 
   constructor(local: NodeInfo, listener?: WiringListener) {
     this.#listener = listener;
@@ -137,9 +144,21 @@ export class Wiring {
     return true;
   }
 
+  #checkRoom(morePorts: number): void {
+    this.#portCount += morePorts;
+    const isFull = this.nodes.length >= MAX_NODES;
+    if (!isFull && this.#portCount <= MAX_PORTS) return;
+    throw new RdmamonError(
+      "too_large",
+      `The fabric has over ${isFull ? `${formatCount(MAX_NODES)} nodes` : `${formatCount(MAX_PORTS)} ports`}, the ` +
+        "most that a sweep takes. A subnet is not that large: look for a node that keeps changing its GUID.",
+    );
+  }
+
   /** Returns the port by which the node was reached. */
   #addNode(info: NodeInfo, route: readonly number[]): FabricPort {
     const { guid, type, vendorId, deviceId, portCount } = info;
+    this.#checkRoom(portCount);
     const node: FabricNode = { guid, type, vendorId, deviceId, portCount, description: undefined, ports: [] };
     this.nodes.push(node);
     const namesakes = this.#byGuid.get(guid);

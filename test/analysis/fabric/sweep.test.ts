@@ -1,5 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { Wiring } from "../../../src/analysis/fabric/wiring.ts";
 import { readFabric } from "../../../src/fabric.ts";
 import { Cabling, fatTree, hostName } from "../../support/cabling.ts";
 import { faults, judged, madeUp, reportOf } from "./support.ts";
@@ -115,6 +116,16 @@ test("a link that comes up during the sweep is no duplicate GUID", async () => {
     const afterReply = () => ++count === moment && fabric.plug("leaf3", 7, "spine0", 4);
     const report = reportOf((await fabric.sweep({ afterReply })).sweep);
     assert.is(report.nodes.length, 30, `at ${moment}`);
+  }
+});
+
+test("discovery stops at more nodes or ports than a subnet can have", () => {
+  for (const [portCount, most, why] of [[2, 49_151, /over 49,151 nodes/], [254, 2064, /over 524,288 ports/]]) {
+    const info = (index) => ({ guid: `${index}`, portGuid: `${index}`, type: "switch", portCount, port: 1 });
+    const wiring = new Wiring(info(0));
+    const grow = () => wiring.addNeighbor(wiring.nodes.at(-1).ports[2], info(wiring.nodes.length), []);
+    while (wiring.nodes.length < most) grow();
+    assert.throws(grow, why);
   }
 });
 

@@ -1,7 +1,7 @@
 // The worker behind the Fabric view. It reads a capture as `fabric --from` does.
 import { readFabric } from "../../../analysis/fabric/read.ts";
 import type { FabricLinkReport, FabricNodeReport, FabricReport } from "../../../analysis/fabric/report.ts";
-import { hasCode } from "../../../base/errors.ts";
+import { hasCode, RdmamonError } from "../../../base/errors.ts";
 import type { Arrangement, ExportFormat, TableRow, TableState } from "../table.ts";
 import type { TableModel } from "../worker/table-model.ts";
 import { readBlob } from "../worker/turns.ts";
@@ -29,7 +29,8 @@ export class FabricService {
       this.#links = links;
       return { ...rest, ...planOf({ nodes, links }), counts: { nodes: nodes.length, links: links.length } };
     } catch (error) {
-      if (!hasCode(error, "not_recorded", "truncated", "damaged", "too_large")) throw error;
+      const isDamage = error instanceof RdmamonError && error.frame !== undefined;
+      if (!isDamage && !hasCode(error, "not_recorded")) throw error;
     }
   }
 
