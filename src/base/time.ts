@@ -53,9 +53,14 @@ export function toMilliseconds(nanoseconds: bigint): number {
   return Number(nanoseconds / 1000n) / 1000;
 }
 
+let latest = { second: "", milliseconds: NaN };
+
 /** A message's `time` in milliseconds since 1970, to the microsecond. */
 export function timeOf(time: string): number {
-  return (Date.parse(`${time.slice(0, 19)}Z`) * 1000 + Number(time.slice(20, 26))) / 1000;
+  const second = time.slice(0, 19);
+  // Packets come many to a second, and parsing a date is slow.
+  if (second !== latest.second) latest = { second, milliseconds: Date.parse(`${second}Z`) };
+  return (latest.milliseconds * 1000 + Number(time.slice(20, 26))) / 1000;
 }
 
 /** Milliseconds since 1970 as ISO 8601 with six decimals, like a message's `time`. */

@@ -32,7 +32,7 @@ export interface NoteRecord {
 /** The messages and notes of a capture, in batches. */
 export function readRecordBatches(input: CaptureInput): AsyncGenerator<(Message | NoteRecord)[], void, void> {
   const decoder = new CaptureDecoder(Format.Index, IndexFlag.WithNotes);
-  return readCapture(input, decoder, () => decoder.records<Message | NoteRecord>());
+  return readCapture(input, decoder, () => decoder.records<Message | NoteRecord>(true));
 }
 
 export interface DecodeOptions {

@@ -158,6 +158,8 @@ export interface Source {
 
   /** Only a capture has these: sentences on what it has lost, such as its start. A verdict lists them as not checked. */
   gaps?(): string[];
+  /** Only a capture has this: a number that changes whenever what `resources` says of the device may have changed. */
+  resourcesVersion?(device: Device): number;
   /**
    * Only a capture has these: the names of its devices, those that they get later too. Ask before the first `advance`.
    * It reads ahead, on standard input only until each of `patterns` has appeared as a name.

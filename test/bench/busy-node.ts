@@ -55,7 +55,7 @@ function counterFiles(second) {
 }
 
 /** Like the first release's recordings, it has the driver's counters both from netlink and from sysfs. */
-export function recordBusyNode(path, samples) {
+export function recordBusyNode(path, samples, withNetlink = true) {
   const blocks = [];
   const writer = new RecordingWriter((bytes) => blocks.push(bytes), true);
   writer.start({ time: START, clock: START }, { hostname: "node1" });
@@ -63,6 +63,7 @@ export function recordBusyNode(path, samples) {
   for (let second = 0; second < samples; second++) {
     const stamp = { time: START + second * 1000, clock: START + second * 1000 };
     const ask = (command, attributes, replies, dump = false) => {
+      if (!withNetlink) return;
       const datagrams = exchange(command, attributes, replies, { dump, seq: ++seq });
       writer.exchange(datagrams.map((bytes) => ({ stamp, bytes })), dump);
     };

@@ -133,7 +133,8 @@ export const TEXT_TARGETS = {
       const [path, value = ""] = text(bytes).split("\t"), files = { [path]: value };
       const { speed } = linkIn(files, 1);
       if (speed !== undefined && !(speed > 0 && speed < Infinity)) throw new Error(`The speed is ${speed}.`);
-      joinCounters([...countersIn({ time: 0, clock: 0, value: files }).counters.values()].flat());
+      const batches = [...countersIn({ time: 0, clock: 0, value: files }).counters.values()];
+      if (joinCounters({ traffic: {} }, batches).counters.length > 1) throw new Error("One file gave two counters.");
       placeOf(value);
     },
   },

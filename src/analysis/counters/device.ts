@@ -1,12 +1,17 @@
 // Reads one device through netlink and sysfs, either of which may be missing.
 import { hasCode, RdmamonError } from "../../base/errors.ts";
+import { memoize } from "../../base/memoize.ts";
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
+import type { DriverTable } from "../../protocol/schema/counters/types.ts";
 import type { Device, Reading, Source, Stamp } from "../../sources/source.ts";
-import { counterKey, joinCounters, type RawCounter } from "./join.ts";
+import { type Batch, batchOf, counterKey } from "./batch.ts";
+import { joinCounters } from "./join.ts";
 import { driverTableFor } from "./meanings.ts";
+import { memoizeList } from "./memoize-list.ts";
 import { adapterCounters } from "./netdev.ts";
 import { markAsRepresentor, uplinkOf } from "./representors.ts";
-import { carrierCounterIn, countersIn, linkIn, portsIn, textOf } from "./sysfs-values.ts";
+import { infoIn } from "./device-info.ts";
+import { carrierCounterIn, countersIn, type Link, textOf } from "./sysfs-values.ts";
 import type { DeviceSample, PortSample } from "./types.ts";
 
 export interface DeviceToRead {
@@ -24,17 +29,22 @@ export interface ReadOptions {
 
 /** What a driver without counters answers: EINVAL or EOPNOTSUPP. */
 const NO_COUNTERS: readonly (number | undefined)[] = [22, 95];
-/** The node descriptions of Soft-RoCE and Soft-iWARP. */
-const SOFTWARE_DEVICE: RegExp = /^(rxe|Software iWARP stack)$/;
+const NO_LINK: Link = {};
+
+/** Returns false if the source merely lacks what was asked for. */
+function noteFailure(errors: string[], error: unknown): boolean {
+  if (!(error instanceof RdmamonError)) throw error;
+  const isLacking = error.code === "not_recorded" || error.code === "unavailable";
+  if (!isLacking && !errors.includes(error.message)) errors.push(error.message);
+  return !isLacking;
+}
 
 /** Undefined if that fails. Unless the source merely lacks it, the reason is added to `errors`. */
 export async function attempt<Value>(errors: string[], read: () => Promise<Value>): Promise<Value | undefined> {
   try {
     return await read();
   } catch (error) {
-    if (!(error instanceof RdmamonError)) throw error;
-    const isLacking = error.code === "not_recorded" || error.code === "unavailable";
-    if (!isLacking && !errors.includes(error.message)) errors.push(error.message);
+    noteFailure(errors, error);
     return undefined;
   }
 }
@@ -44,33 +54,30 @@ export function latestOf(stamps: readonly (Stamp | undefined)[]): Stamp | undefi
   return latest && { time: latest.time, clock: latest.clock };
 }
 
+const driverKeys = memoizeList((names: readonly string[]) => names.map((name) => counterKey("driver", name)));
+
 async function driverCounters(
   source: Source,
   device: Device,
   port: number,
-): Promise<Reading<RawCounter[]> | undefined> {
+): Promise<Reading<Batch> | undefined> {
   try {
     const { value: rows, time, clock } = await source.portCounters(device, port);
-    const counters: RawCounter[] = [];
+    const names: string[] = [];
+    const values: bigint[] = [];
     for (const { stat_hwcounter_entry_name: name, stat_hwcounter_entry_value: value } of rows) {
       if (name === undefined || value === undefined) continue;
-      counters.push({
-        key: counterKey("driver", name),
-        value,
-        error: undefined,
-        clock,
-        maxAge: undefined,
-        readTime: undefined,
-      });
+      names.push(name);
+      values.push(value);
     }
-    return { value: counters, time, clock };
+    return { value: batchOf(driverKeys(names), values, clock), time, clock };
   } catch (error) {
     if (hasCode(error, "kernel") && NO_COUNTERS.includes(error.errno)) return undefined;
     throw error;
   }
 }
 
-function withNetlink(link: Partial<PortSample>, device?: Device, port?: Reading<NldevAttributes>): Partial<PortSample> {
+function withNetlink(link: Link, device?: Device, port?: Reading<NldevAttributes>): Link {
   const protocol = device?.attributes.dev_protocol;
   return {
     state: port?.value.port_state?.toString() ?? link.state,
@@ -89,21 +96,27 @@ class DeviceQuestions {
   stamp: Stamp | undefined;
 
   async ask<Answer extends Stamp>(read: () => Promise<Answer | undefined>): Promise<Answer | undefined> {
-    const errors: string[] = [];
-    const answer = await attempt(errors, read);
-    this.failures += errors.length;
-    for (const error of errors) if (!this.errors.includes(error)) this.errors.push(error);
-    if (answer) this.stamp = latestOf([this.stamp, answer]);
-    return answer;
+    try {
+      const answer = await read();
+      if (answer && !(this.stamp && this.stamp.clock >= answer.clock)) {
+        this.stamp = { time: answer.time, clock: answer.clock };
+      }
+      return answer;
+    } catch (error) {
+      if (noteFailure(this.errors, error)) this.failures++;
+      return undefined;
+    }
   }
 }
 
-function driverNames(ports: readonly { raw: readonly RawCounter[] }[]): string[] {
-  const names: string[] = [];
-  for (const { raw } of ports) {
-    for (const { key } of raw) if (key.group === "driver") names.push(key.name);
-  }
-  return names;
+const tableOfKeys = memoizeList((lists: readonly Batch["keys"][]) =>
+  driverTableFor(lists.flat().filter(({ group }) => group === "driver").map(({ name }) => name))
+);
+
+function driverTableOf(ports: readonly { batches: readonly Batch[] }[]): DriverTable | undefined {
+  const lists: Batch["keys"][] = [];
+  for (const { batches } of ports) for (const { keys } of batches) lists.push(keys);
+  return tableOfKeys(lists);
 }
 
 /** Its ports' keys are left for the caller, who knows the other devices. */
@@ -112,11 +125,11 @@ export async function readDevice(source: Source, target: DeviceToRead, options: 
   const withCounters = !options.withoutCounters;
   const questions = new DeviceQuestions();
   const states = new Map<number | null, Reading<NldevAttributes> | undefined>();
-  const fromNetlink = new Map<number | null, RawCounter[]>();
+  const fromNetlink = new Map<number | null, Batch>();
   for (const port of netlink?.ports ?? []) {
     states.set(port, await questions.ask(() => source.port(netlink!, port)));
     const counters = withCounters ? await questions.ask(() => driverCounters(source, netlink!, port)) : undefined;
-    if (counters?.value.length) fromNetlink.set(port, counters.value);
+    if (counters?.value.keys.length) fromNetlink.set(port, counters.value);
   }
 
   const netlinkFailures = questions.failures;
@@ -131,24 +144,37 @@ export async function readDevice(source: Source, target: DeviceToRead, options: 
   const sysfsFailed = questions.failures > netlinkFailures;
   questions.errors.push(...sysfs.unlisted.map(({ problem }) => problem));
 
-  const numbers = new Set([...netlink?.ports ?? [], ...portsIn(files), ...sysfs.counters.keys()]);
+  const described = infoIn(files);
+  const numbers = new Set<number | null>(netlink?.ports);
+  for (const port of described.links.keys()) numbers.add(port);
+  for (const port of sysfs.counters.keys()) numbers.add(port);
   const read = [...numbers].sort((a, b) => (a ?? Infinity) - (b ?? Infinity)).map((port) => {
-    const link = port === null ? {} : withNetlink(linkIn(files, port), netlink, states.get(port));
-    return { port, link, raw: (sysfs.counters.get(port) ?? []).concat(fromNetlink.get(port) ?? []) };
+    const link = port === null ? NO_LINK : withNetlink(described.links.get(port) ?? NO_LINK, netlink, states.get(port));
+    return {
+      port,
+      link,
+      batches: [sysfs.counters.get(port), fromNetlink.get(port)].filter((each) => each !== undefined),
+    };
   });
-  const table = driverTableFor(driverNames(read));
-  const uplink = uplinkOf(read, table?.driver === "mlx5" || textOf(files, "device/driver") === "mlx5_core");
-  const isSoftware = table?.driver === "rxe" || SOFTWARE_DEVICE.test(textOf(files, "node_desc") ?? "");
+  const table = driverTableOf(read);
+  const uplink = uplinkOf(read, table?.driver === "mlx5" || described.driver === "mlx5_core");
+  const isSoftware = table?.driver === "rxe" || described.isSoftware;
 
   const ports: PortSample[] = [];
-  for (const { port, link, raw } of read) {
+  for (const { port, link, batches } of read) {
     const isRepresentor = port !== null && uplink !== undefined && port !== uplink;
     if (withCounters && port !== null && link.linkLayer === "Ethernet" && !isRepresentor) {
       const netdev = textOf(files, `ports/${port}/bond`) ?? link.netdev;
       const adapter = netdev === undefined ? undefined : await questions.ask(() => adapterCounters(source, netdev));
-      raw.push(...carrierCounterIn(info, port), ...adapter?.value ?? []);
+      batches.push(...carrierCounterIn(info, port));
+      if (adapter) batches.push(adapter.value);
     }
-    const sample: PortSample = { key: "", device: name, port, ...link, ...joinCounters(raw, table) };
+    const { state, physicalState, linkLayer, speed, netdev } = link;
+    const sample = joinCounters(
+      { key: "", guid: undefined, device: name, port, state, physicalState, linkLayer, speed, netdev, traffic: {} },
+      batches,
+      table,
+    );
     // Without the PMA's counters a total could come from another source than last time, and jump.
     const lacksPma = sysfsFailed || sysfs.unlisted.some((each) => each.port === port && each.group.startsWith("pma"));
     if (lacksPma || port === null) sample.traffic = {};
@@ -160,8 +186,9 @@ export async function readDevice(source: Source, target: DeviceToRead, options: 
   return { name, netlink, stamp, files, family: table?.driver, lifespans: sysfs.lifespans, ports, errors };
 }
 
+const withColons = memoize((digits: string): string => digits.match(/.{4}/g)?.join(":") ?? "");
+
 export function guidOf({ netlink, files }: DeviceSample): string | undefined {
-  const digits = netlink?.attributes.node_guid?.toString(16).padStart(16, "0") ??
-    textOf(files, "node_guid")?.replaceAll(":", "");
-  return digits?.match(/.{4}/g)?.join(":");
+  const digits = netlink?.attributes.node_guid?.toString(16).padStart(16, "0") ?? infoIn(files).guidDigits;
+  return digits && withColons(digits) || undefined;
 }

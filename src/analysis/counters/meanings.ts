@@ -9,7 +9,6 @@ import {
   type CounterDefinition,
   type DriverTable,
 } from "../../protocol/schema/counters/types.ts";
-import { memoizeList } from "./memoize-list.ts";
 import type { Group, Meaning } from "./types.ts";
 
 const UNKNOWN: Meaning = { category: "other", unit: "unknown", bits: 64, kind: "wrapping" };
@@ -25,9 +24,11 @@ export function severityOf(category: Category): number {
   return CATEGORIES.indexOf(category);
 }
 
+const TROUBLES: ReadonlySet<Category> = new Set(CATEGORIES.slice(0, severityOf("congestion") + 1));
+
 /** Whether a rise is bad news: an error of any kind, or congestion. */
 export function isTrouble(category: Category): boolean {
-  return severityOf(category) <= severityOf("congestion");
+  return TROUBLES.has(category);
 }
 
 const tablesWith = memoize((name: string): DriverTable[] =>
@@ -35,7 +36,7 @@ const tablesWith = memoize((name: string): DriverTable[] =>
 );
 
 /** A device's name does not tell its driver, and netlink does not either: take the table that knows most names. */
-export const driverTableFor: (names: readonly string[]) => DriverTable | undefined = memoizeList((names) => {
+export function driverTableFor(names: readonly string[]): DriverTable | undefined {
   let best: DriverTable | undefined;
   let most = names.length / 2;
   const tablesOfNames = names.map(tablesWith);
@@ -47,7 +48,7 @@ export const driverTableFor: (names: readonly string[]) => DriverTable | undefin
     }
   }
   return best;
-});
+}
 
 function fromDefinition(
   [category, unit, meaning, , traits]: CounterDefinition,

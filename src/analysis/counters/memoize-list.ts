@@ -1,7 +1,8 @@
-/** Devices of one model have the same counters, so a host has only a few different lists. */
-const MAX_LISTS: number = 32;
+/** Devices of one model have the same counters, so a host has only a few different lists, and one for each netdev. */
+const MAX_LISTS: number = 64;
 
 function isSameList(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a === b) return true;
   if (a.length !== b.length) return false;
   for (let i = 0; i < a.length; i++) {
     if (a[i] !== b[i]) return false;

@@ -3,7 +3,8 @@ import { hasCode } from "../../base/errors.ts";
 import { memoize } from "../../base/memoize.ts";
 import type { NetdevCounter } from "../../sources/network.ts";
 import type { Reading, Source } from "../../sources/source.ts";
-import type { CounterName, RawCounter } from "./join.ts";
+import { type Batch, batchOf, type CounterName } from "./batch.ts";
+import { counterListOf } from "./join.ts";
 import type { Counter, PortSample } from "./types.ts";
 
 const keysOfAdapter = memoize((_adapter: string): Map<string, CounterName> => new Map());
@@ -35,18 +36,19 @@ function keyOf(adapter: string, isOneOfSeveral: boolean, { name, priority }: Net
 }
 
 /** Undefined if the netdev cannot be seen from here, or has no such counters. */
-export async function adapterCounters(source: Source, netdev: string): Promise<Reading<RawCounter[]> | undefined> {
+export async function adapterCounters(source: Source, netdev: string): Promise<Reading<Batch> | undefined> {
   try {
     const { value: adapters, time, clock } = await source.network.counters(netdev);
-    const counters = adapters.flatMap(({ adapter, counters }) =>
-      counters.map((counter): RawCounter => ({
-        key: keyOf(adapter, adapters.length > 1, counter),
-        value: counter.value,
-        clock,
-      }))
-    );
+    const keys: CounterName[] = [];
+    const values: bigint[] = [];
+    for (const { adapter, counters } of adapters) {
+      for (const counter of counters) {
+        keys.push(keyOf(adapter, adapters.length > 1, counter));
+        values.push(counter.value);
+      }
+    }
     // A recording does not repeat an empty reading, so its time must not count.
-    return counters.length > 0 ? { value: counters, time, clock } : undefined;
+    return keys.length > 0 ? { value: batchOf(keys, values, clock), time, clock } : undefined;
   } catch (error) {
     // The netdev is in another network namespace, as is usual where pods share an adapter.
     if (hasCode(error, "not_found")) return undefined;
@@ -59,8 +61,10 @@ export async function adapterCounters(source: Source, netdev: string): Promise<R
  * keeps its counters, with an adapter's own ports before those in software, so that each is counted once.
  */
 export function supersedeSharedAdapters(ports: readonly PortSample[]): void {
-  const ethernet = ports.filter(({ counters }) => counters.at(-1)?.netdev);
-  if (ethernet.length < 2) return;
+  const adaptersOf = (port: PortSample): string[] => counterListOf(port)?.layout.adapters ?? [];
+  const ethernet = ports.filter((port) => adaptersOf(port).length > 0);
+  const adapters = ethernet.flatMap(adaptersOf);
+  if (new Set(adapters).size === adapters.length) return;
   const owners = new Map<string, PortSample>();
   for (const port of ethernet.sort((a, b) => Number(a.isSoftware ?? false) - Number(b.isSoftware ?? false))) {
     for (const counter of port.counters) {

@@ -39,8 +39,8 @@ async function listDevices(source: Source): Promise<DeviceToRead[] | RdmamonErro
   return union(Array.isArray(netlink) ? netlink : [], Array.isArray(sysfs) ? sysfs : []);
 }
 
-function signature({ name, netlink, inSysfs }: DeviceToRead): string {
-  return `${netlink?.index}/${inSysfs}/${name}`;
+function isSameDevice(a: DeviceToRead, b: DeviceToRead): boolean {
+  return a.name === b.name && a.netlink?.index === b.netlink?.index && a.inSysfs === b.inSysfs;
 }
 
 export function unreadDevice({ name, netlink }: Pick<DeviceSample, "name" | "netlink">, error: string): DeviceSample {
@@ -55,7 +55,7 @@ function assignKeys(devices: readonly DeviceSample[]): void {
     const { key, guid } = identities[i];
     for (const port of device.ports) {
       port.key = `${key}/${port.port ?? ""}`;
-      if (guid !== undefined) port.guid = guid;
+      port.guid = guid;
     }
   });
 }
@@ -68,9 +68,10 @@ async function readListed(source: Source, listed: DeviceToRead[], options: Sampl
   );
   // sysfs is read by name, so a rename or a removal meanwhile may have given half a device, or another one.
   const after = await listDevices(source);
-  const unchanged = new Set(Array.isArray(after) ? after.map(signature) : []);
+  const isUnchanged = (target: DeviceToRead): boolean =>
+    Array.isArray(after) && after.some((other) => isSameDevice(target, other));
   return devices.map((device, i) =>
-    unchanged.has(signature(wanted[i])) ? device : unreadDevice(device, "It was renamed or removed while it was read.")
+    isUnchanged(wanted[i]) ? device : unreadDevice(device, "It was renamed or removed while it was read.")
   );
 }
 

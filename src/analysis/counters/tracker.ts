@@ -1,10 +1,11 @@
 // Follows every port's counters and standard totals through successive samples.
 import { asImplausible, asPartial, type Growth, moreDoubtful, UNKNOWN } from "../sampling/growth.ts";
-import { type Change, GrowthTracker } from "../sampling/growth-tracker.ts";
+import { type Change, GrowthTracker, type PortConditions } from "../sampling/growth-tracker.ts";
 import { PortIdentities, type PortIdentity } from "../sampling/identity.ts";
 import { RATE_TOLERANCE } from "../sampling/plausibility.ts";
 import { isActive } from "../sampling/changes.ts";
-import { inBaseUnit } from "./join.ts";
+import { type CounterList, counterListOf, inBaseUnit } from "./join.ts";
+import { LazyList, withCounters } from "./lazy-list.ts";
 import { type Counter, type Direction, DIRECTIONS, type PortSample, type Sample } from "./types.ts";
 
 export type { Change };
@@ -16,7 +17,14 @@ export interface TrackedPort extends Omit<PortSample, "key" | "counters" | "traf
   present: boolean;
   /** Set in the step in which it happened. */
   renamedFrom?: string;
-  counters: TrackedCounter[];
+  readonly counters: TrackedCounter[];
+  /**
+   * Those of `counters` that have ever grown or been in doubt, and at least one of each group of the others. It is far
+   * cheaper to read at every sample.
+   */
+  followed: TrackedCounter[];
+  /** The same counters are readable, saturated and superseded as at the sample before. If false, they may be too. */
+  isSteady: boolean;
   /** In bytes or packets; `unknown` where the port has no such counter. */
   traffic: Record<Direction, Change & { value?: bigint }>;
 }
@@ -26,6 +34,13 @@ const BYTES_PER_WORD: number = 4;
 interface Track {
   port: TrackedPort;
   growth: GrowthTracker;
+}
+
+/** A port's counters after one step. */
+interface Step {
+  counters: LazyList<TrackedCounter>;
+  followed: TrackedCounter[];
+  positionOf(counter: Counter): number;
 }
 
 /** The share of the link's speed that a growth in bytes used. */
@@ -52,20 +67,17 @@ function sumOf(parts: readonly TrackedCounter[], growthOf: (part: TrackedCounter
 
 /** The earlier step of a total, if a later reading has revised one of its counters. */
 function revisedSum(parts: readonly TrackedCounter[]): Growth | undefined {
+  if (!parts.some((part) => part.revised)) return undefined;
   const revised = parts.filter((part) => part.revised);
   const isKnown = revised.length === parts.length || revised.some((part) => part.revised!.status === "implausible");
-  return isKnown && revised.length > 0 ? sumOf(revised, (part) => part.revised!) : undefined;
+  return isKnown ? sumOf(revised, (part) => part.revised!) : undefined;
 }
 
-function followTraffic(
-  traffic: PortSample["traffic"],
-  readings: readonly Counter[],
-  counters: readonly TrackedCounter[],
-): TrackedPort["traffic"] {
+function followTraffic(traffic: PortSample["traffic"], { counters, positionOf }: Step): TrackedPort["traffic"] {
   const followed: Partial<TrackedPort["traffic"]> = {};
   for (const direction of DIRECTIONS) {
     const { value, parts = [] } = traffic[direction] ?? {};
-    const tracked = parts.map((part) => counters[readings.indexOf(part)]);
+    const tracked = parts.map((part) => counters.at(positionOf(part)));
     const rejected = tracked.find((part) => part.rejected)?.rejected;
     followed[direction] = {
       value: rejected ? undefined : value,
@@ -118,22 +130,69 @@ function withVanished(found: Counter[], before: readonly Counter[]): Counter[] {
   return [...found, ...vanished.map((counter) => ({ ...counter, value: undefined, saturated: false, error }))];
 }
 
-function followPort(sample: PortSample, identity: PortIdentity, before: Track | undefined): Track {
-  const { key: _, counters: found, traffic, ...link } = sample;
-  const readings = before && !identity.readded ? withVanished(found, before.port.counters) : found;
+function quietStep(list: CounterList, growth: GrowthTracker, conditions: PortConditions): Step | undefined {
+  const step = growth.updateQuietly(list, conditions);
+  if (!step) return undefined;
+  const { slots, indexById } = list.layout;
+  const counters = new LazyList(slots.length, (at) => withChange(list.at(at), step.changeAt(at)));
+  return {
+    counters,
+    followed: step.positions.map((at) => counters.at(at)),
+    positionOf: ({ id }) => indexById.get(id)!,
+  };
+}
+
+function fullStep(
+  sample: PortSample,
+  before: Track | undefined,
+  growth: GrowthTracker,
+  conditions: PortConditions,
+): Step {
+  const readings = before && !conditions.readded
+    ? withVanished(sample.counters, before.port.counters)
+    : sample.counters;
+  const changes = growth.update(readings, conditions);
+  const list = counterListOf(sample);
+  if (list && readings === sample.counters) growth.findIdle(list, readings);
+  const counters = new LazyList(readings.length, (at) => withChange(readings[at], changes[at]));
+  return { counters, followed: counters.all(), positionOf: (counter) => readings.indexOf(counter) };
+}
+
+function isInSameCondition(a: TrackedCounter, b: TrackedCounter): boolean {
+  return (a.value === undefined) === (b.value === undefined) && a.rejected === b.rejected &&
+    a.saturated === b.saturated && a.supersededBy === b.supersededBy;
+}
+
+function followPort(sample: PortSample, { id, readded }: PortIdentity, before: Track | undefined): Track {
   const growth = before?.growth ?? new GrowthTracker();
   // A port without a link reports a speed that means nothing.
-  const speed = isActive(link) && !link.isSoftware ? link.speed : undefined;
-  const changes = growth.update(readings, { readded: identity.readded, speed });
-  const counters = readings.map((counter, i) => withChange(counter, changes[i]));
-  const port: TrackedPort = {
-    ...link,
-    ...identity,
+  const conditions = { readded, speed: isActive(sample) && !sample.isSoftware ? sample.speed : undefined };
+  const list = counterListOf(sample);
+  const quiet = list && quietStep(list, growth, conditions);
+  const step = quiet ?? fullStep(sample, before, growth, conditions);
+  const { followed } = step;
+  const earlier = before?.port.followed;
+  // Every member is named, since a spread would make all the counters.
+  const port = withCounters({
+    id,
+    readded,
+    guid: sample.guid,
+    device: sample.device,
+    port: sample.port,
+    state: sample.state,
+    physicalState: sample.physicalState,
+    linkLayer: sample.linkLayer,
+    speed: sample.speed,
+    netdev: sample.netdev,
+    isRepresentor: sample.isRepresentor,
+    isSoftware: sample.isSoftware,
     present: true,
-    renamedFrom: before?.port.device === link.device ? undefined : before?.port.device,
-    counters,
-    traffic: followTraffic(traffic, readings, counters),
-  };
+    renamedFrom: before?.port.device === sample.device ? undefined : before?.port.device,
+    followed,
+    isSteady: quiet !== undefined && earlier?.length === followed.length &&
+      followed.every((counter, i) => isInSameCondition(counter, earlier[i])),
+    traffic: followTraffic(sample.traffic, step),
+  }, step.counters);
   return { port, growth };
 }
 
@@ -148,18 +207,21 @@ function asAbsent(port: TrackedPort): TrackedPort {
   });
   const traffic = { ...port.traffic };
   for (const direction of DIRECTIONS) traffic[direction] = stopped(traffic[direction]);
+  const counters = port.counters.map(stopped);
   return {
     ...port,
     present: false,
     renamedFrom: undefined,
     readded: false,
-    counters: port.counters.map(stopped),
+    counters,
+    followed: counters,
+    isSteady: false,
     traffic,
   };
 }
 
 function revisePort(port: TrackedPort, next: TrackedPort | undefined): TrackedPort {
-  if (!next?.counters.some(({ revised }) => revised)) return port;
+  if (!next?.followed.some(({ revised }) => revised)) return port;
   const revise = <Item extends Change>(item: Item, later: Change | undefined): Item => {
     if (!later?.revised) return item;
     if (later.revised.status !== "implausible") return { ...item, last: later.revised };
@@ -171,7 +233,7 @@ function revisePort(port: TrackedPort, next: TrackedPort | undefined): TrackedPo
   for (const direction of DIRECTIONS) traffic[direction] = revise(traffic[direction], next.traffic[direction]);
   const nextById = new Map(next.counters.map((counter) => [counter.id, counter]));
   const counters = port.counters.map((counter) => revise(counter, nextById.get(counter.id)));
-  return { ...port, traffic, counters };
+  return { ...port, traffic, counters, followed: counters };
 }
 
 /** The ports of one sample, with the steps that the `next` sample revised. */

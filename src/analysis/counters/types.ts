@@ -71,7 +71,7 @@ export interface PortSample {
   isRepresentor?: true;
   /** It belongs to Soft-RoCE or Soft-iWARP, whose traffic the nominal speed does not limit. */
   isSoftware?: true;
-  counters: Counter[];
+  readonly counters: Counter[];
   traffic: Partial<Record<Direction, Total>>;
 }
 

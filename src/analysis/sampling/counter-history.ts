@@ -136,27 +136,28 @@ export class CounterHistory {
     return this.#record(now, this.#followsBadReading ? asImplausible(step, REASONS.afterBadReading) : step, speed);
   }
 
-  /** Whether it has never grown nor been in doubt, and `now` changes nothing. */
-  staysIdle(now: CounterReading): boolean {
-    const { status, amount } = this.#total;
-    return status === "exact" && amount === 0n && now.value === this.latest.value && !this.groupWasReset &&
-      !this.#revised;
+  /** Whether it has never grown nor been in doubt. */
+  get isIdle(): boolean {
+    return this.#total.status === "exact" && this.#total.amount === 0n && this.#prior !== undefined;
   }
 
-  /**
-   * Most counters never move. If this one was read together with another idle one that has just taken its step, it
-   * takes the same without computing it. Returns false if it was not.
-   */
-  stepLike(other: CounterHistory, now: CounterReading): boolean {
-    const isAlike = isReadTogether(now, other.latest) && isReadTogether(this.latest, other.#prior!) &&
+  /** Whether it is of the group of `other`, and was first and last read together with it. */
+  keepsPaceWith(other: CounterHistory): boolean {
+    return this.latest.group === other.latest.group && isReadTogether(this.latest, other.latest) &&
       isReadTogether(this.#first, other.#first);
-    if (!isAlike) return false;
-    this.#prior = this.latest;
-    this.#priorTotal = this.#total;
+  }
+
+  fallsTo(now: CounterReading): boolean {
+    return now.value! < this.latest.value! && now.kind !== "gauge";
+  }
+
+  /** Takes over the steps of another idle counter. `prior` and `latest` are its own last two readings. */
+  catchUpWith(other: CounterHistory, prior: CounterReading, latest: CounterReading): void {
+    this.#prior = prior;
+    this.#priorTotal = other.#priorTotal;
     this.#total = other.#total;
-    this.latest = now;
+    this.latest = latest;
     this.step = other.step;
-    return true;
   }
 
   #agreesWithSuspect(now: CounterReading, speed: number): boolean {

@@ -2,6 +2,7 @@
 import { groupBy } from "../../base/group-by.ts";
 import { type Change, CounterHistory } from "./counter-history.ts";
 import { type CounterReading, provesReset, UNKNOWN } from "./growth.ts";
+import { IdleCounters, type ReadingList } from "./idle-counters.ts";
 import { isAtCeiling, MAX_LINK_SPEED, readsAllOnes, REASONS } from "./plausibility.ts";
 
 export type { Change };
@@ -11,6 +12,13 @@ export interface PortConditions {
   readded?: boolean;
   /** The link's speed in bytes a second, if it is known and limits the traffic. */
   speed?: number;
+}
+
+/** A step in which the idle counters stayed idle. */
+export interface QuietStep {
+  /** The counters that were followed: all that are not idle, and one of each group of those that are. */
+  positions: readonly number[];
+  changeAt(position: number): Change;
 }
 
 /** A counter whose value is not the one that it had before. */
@@ -75,10 +83,14 @@ function rejections(moves: readonly Move[], speed: number): Map<CounterReading, 
   return rejected;
 }
 
+function groupsWithReset(moves: readonly Move[]): string[] {
+  return moves.filter(({ now, history }) => provesReset(history.latest, now)).map(({ now }) => now.group);
+}
+
 /** Follows the counters of one port through wraps, resets, failed reads and wrong readings. */
 export class GrowthTracker {
   readonly #histories: Map<string, CounterHistory> = new Map();
-  #previousOrder: (CounterHistory | undefined)[] = [];
+  #idle: IdleCounters | undefined;
   /** The fastest that the link has been. A step may have begun before it slowed down. */
   #topSpeed: number | undefined;
   /** The groups in which a fall that looked like a reset may yet be taken back. */
@@ -87,40 +99,59 @@ export class GrowthTracker {
   /** The growth of each reading, in the same order. */
   update(readings: readonly CounterReading[], conditions: PortConditions = {}): Change[] {
     const { readded = false } = conditions;
-    if (conditions.speed !== undefined) this.#topSpeed = Math.max(this.#topSpeed ?? 0, conditions.speed);
-    const speed = this.#topSpeed ?? MAX_LINK_SPEED;
+    this.#idle?.catchUp();
+    this.#idle = undefined;
     if (readded) this.#forgetUnreadable(readings);
-    // Counters come in the same order each time, which saves looking each one up.
-    const previous = readded ? [] : this.#previousOrder;
-    const histories = readings.map(({ id }, i) =>
-      previous[i]?.latest.id === id ? previous[i] : this.#histories.get(id)
-    );
-    this.#previousOrder = histories;
+    return this.#follow(readings, this.#historiesOf(readings), readded, this.#speedLimit(conditions));
+  }
+
+  /** Finds the idle counters for `updateQuietly`. `update` has just taken `readings`, which are those of `list`. */
+  findIdle(list: ReadingList, readings: readonly CounterReading[]): void {
+    const idle = new IdleCounters(list, this.#historiesOf(readings));
+    if (!idle.isEmpty && this.#resetGroups.size === 0) this.#idle = idle;
+  }
+
+  /** Like `update`, at no cost for the idle counters. Returns undefined if the step needs `update` after all. */
+  updateQuietly(list: ReadingList, conditions: PortConditions): QuietStep | undefined {
+    const idle = this.#idle;
+    const readings = conditions.readded ? undefined : idle?.select(list);
+    if (!idle || !readings) return undefined;
+    const changes = this.#follow(readings, idle.followed, false, this.#speedLimit(conditions));
+    return { positions: idle.positions, changeAt: (position) => changes[idle.standIns[position]] };
+  }
+
+  #historiesOf(readings: readonly CounterReading[]): (CounterHistory | undefined)[] {
+    return readings.map(({ id }) => this.#histories.get(id));
+  }
+
+  #speedLimit({ speed }: PortConditions): number {
+    if (speed !== undefined) this.#topSpeed = Math.max(this.#topSpeed ?? 0, speed);
+    return this.#topSpeed ?? MAX_LINK_SPEED;
+  }
+
+  #follow(
+    readings: readonly CounterReading[],
+    histories: readonly (CounterHistory | undefined)[],
+    readded: boolean,
+    speed: number,
+  ): Change[] {
     const moves = readded ? [] : movesOf(readings, histories);
     for (const group of this.#resetGroups) this.#takeBackDips(group, moves, speed);
     takeBackLoneDips(moves, speed);
     takeBackSpikes(moves);
     const rejected = rejections(moves, speed);
-    const resets = moves.filter(({ now, history }) => provesReset(history.latest, now));
-    const resetGroups = new Set(resets.map(({ now }) => now.group));
+    const resetGroups = groupsWithReset(moves);
     for (const group of resetGroups) this.#resetGroups.add(group);
 
-    let idle: { history: CounterHistory; change: Change } | undefined;
     return readings.map((now, i) => {
       const history = histories[i];
       if (!history) return this.#begin(now);
-      if (resetGroups.size > 0 && resetGroups.has(now.group)) history.groupWasReset = true;
+      if (resetGroups.includes(now.group)) history.groupWasReset = true;
       if (now.value === undefined) return history.unread();
       if (readded) return history.restart(now, speed);
       if (now.clock <= history.readAt) return history.unchanged();
-      if (history.staysIdle(now)) {
-        if (!idle || !history.stepLike(idle.history, now)) {
-          idle = { history, change: history.accept(now, false, speed) };
-        }
-        return idle.change;
-      }
       const reason = readsAllOnes(now, history.latest) ? REASONS.allOnes : rejected.get(now);
-      return reason ? history.reject(now, reason) : history.accept(now, resetGroups.size > 0, speed);
+      return reason ? history.reject(now, reason) : history.accept(now, resetGroups.length > 0, speed);
     });
   }
 

@@ -74,7 +74,7 @@ export function isLowerBound({ status }: Growth): boolean {
 }
 
 export function moreDoubtful(a: GrowthStatus, b: GrowthStatus): GrowthStatus {
-  return STATUS_BY_DOUBT.indexOf(a) > STATUS_BY_DOUBT.indexOf(b) ? a : b;
+  return a === b || STATUS_BY_DOUBT.indexOf(a) > STATUS_BY_DOUBT.indexOf(b) ? a : b;
 }
 
 /** Gives `growth` its rate, if it is exact, its time is known well enough, and the link can carry it. */

@@ -155,8 +155,8 @@ export class CaptureDecoder {
     return this.#core.output();
   }
 
-  records<Item>(): Item[] {
-    return readRecords<Item>(this.#core);
+  records<Item>(sharesOneCopy: boolean = false): Item[] {
+    return readRecords<Item>(this.#core, sharesOneCopy);
   }
 
   /** Replaces the output. */

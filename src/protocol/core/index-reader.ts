@@ -12,17 +12,34 @@ const constants = new Map<number, string>();
 const RECENT_SLOTS = 1024;
 const MAX_RECENT_LENGTH = 64;
 const recentTexts: string[] = new Array(RECENT_SLOTS).fill("");
+const recentLengths = new Uint8Array(RECENT_SLOTS);
+const recentWords = new Uint32Array(RECENT_SLOTS * MAX_RECENT_LENGTH / 4);
 
 class IndexCursor implements Cursor {
   readonly words: Uint32Array;
   readonly view: DataView;
   readonly bytes: Uint8Array;
-  at = 0;
+  at: number;
+  readonly end: number;
+  readonly #start: number;
+  /** A copy of all the output, of which each run of bytes is then a view. */
+  readonly #copy: ArrayBufferLike | undefined;
 
-  constructor(buffer: ArrayBufferLike) {
+  constructor({ exports }: Core, sharesOneCopy: boolean) {
+    const { buffer } = exports.memory;
     this.words = new Uint32Array(buffer);
     this.view = new DataView(buffer);
     this.bytes = new Uint8Array(buffer);
+    this.#start = exports.output_address();
+    this.at = this.#start / 4;
+    this.end = this.at + exports.output_length() / 4;
+    this.#copy = sharesOneCopy ? buffer.slice(this.#start, this.end * 4) : undefined;
+  }
+
+  #bytesAt(start: number, length: number): Uint8Array {
+    return this.#copy
+      ? new Uint8Array(this.#copy, start - this.#start, length)
+      : this.bytes.slice(start, start + length);
   }
 
   constant(address: number): string {
@@ -37,15 +54,16 @@ class IndexCursor implements Cursor {
   text(start: number, length: number): string {
     const { bytes, words } = this;
     if (length > MAX_RECENT_LENGTH) return utf8.decode(bytes.subarray(start, start + length));
+    const first = start >> 2, count = (length + 3) >> 2;
     let hash = length;
-    for (let i = start >> 2; i << 2 < start + length; i++) hash = Math.imul(hash ^ words[i], 0x9e3779b1);
-    const slot = (hash >>> 22) % RECENT_SLOTS;
-    const recent = recentTexts[slot];
-    let same = recent.length === length;
-    for (let i = 0; same && i < length; i++) {
-      same = bytes[start + i] < 0x80 && recent.charCodeAt(i) === bytes[start + i];
-    }
-    return same ? recent : recentTexts[slot] = utf8.decode(bytes.subarray(start, start + length));
+    for (let i = 0; i < count; i++) hash = Math.imul(hash ^ words[first + i], 0x9e3779b1);
+    const slot = (hash >>> 22) % RECENT_SLOTS, stored = slot * MAX_RECENT_LENGTH / 4;
+    let same = recentLengths[slot] === length;
+    for (let i = 0; same && i < count; i++) same = recentWords[stored + i] === words[first + i];
+    if (same) return recentTexts[slot];
+    recentLengths[slot] = length;
+    for (let i = 0; i < count; i++) recentWords[stored + i] = words[first + i];
+    return recentTexts[slot] = utf8.decode(bytes.subarray(start, start + length));
   }
 
   run(): Uint8Array {
@@ -88,7 +106,7 @@ class IndexCursor implements Cursor {
       case Tag.Bytes: {
         const start = (at + 1) * 4, length = words[at];
         this.at += 1 + Math.ceil(length / 4);
-        return tag === Tag.Text ? this.text(start, length) : this.bytes.slice(start, start + length);
+        return tag === Tag.Text ? this.text(start, length) : this.#bytesAt(start, length);
       }
       case Tag.Uint64:
       case Tag.Int64:
@@ -104,13 +122,13 @@ class IndexCursor implements Cursor {
 
 /**
  * The records in the core's output, as objects that share no memory with it. A run of packet records is the exception:
- * it is as large as the capture, so it is not copied, and is valid only until the core's next step.
+ * it is as large as the capture, so it is not copied, and is valid only until the core's next step. With
+ * `sharesOneCopy` the objects' bytes share one buffer, which is far cheaper than one each.
  */
-export function readRecords<Item>({ exports }: Core): Item[] {
-  const cursor = new IndexCursor(exports.memory.buffer);
-  cursor.at = exports.output_address() / 4;
+export function readRecords<Item>(core: Core, sharesOneCopy: boolean = false): Item[] {
+  const cursor = new IndexCursor(core, sharesOneCopy);
   const records: Item[] = [];
-  for (const end = cursor.at + exports.output_length() / 4; cursor.at < end;) {
+  while (cursor.at < cursor.end) {
     records.push((cursor.words[cursor.at] === Tag.Bytes ? cursor.run() : cursor.value()) as Item);
   }
   return records;

@@ -59,7 +59,8 @@ export interface Note {
 }
 
 const text = optional(isText), number = optional(isNumber);
-const files = optional(mapOf((value) => isText(value) || shape({ error: isText })(value)));
+const isFailure = shape({ error: isText });
+const files = optional(mapOf((value) => typeof value === "string" || isFailure(value)));
 const limits = mapOf(listOf(shape({ resource: isText, current: isNumber, max: isNumber, cgroup: isText })));
 const memlock = shape({ limit: (limit) => limit === null || isNumber(limit), pinned: isNumber });
 const job = shape({ memlock: optional(memlock), environment: optional(mapOf(isText)) });
@@ -108,6 +109,7 @@ const MEMBERS: Readonly<Record<keyof Note, Check>> = {
   sample: isNumber,
 };
 
+const CHECKS: ReadonlyMap<string, Check> = new Map(Object.entries(MEMBERS));
 const utf8 = new TextDecoder();
 
 /** Keeps the members that this version knows, and leaves out any other. Returns undefined if it is not JSON. */
@@ -118,7 +120,9 @@ export function parseNote(json: Uint8Array): Note | undefined {
   } catch {
     return undefined;
   }
-  const isKnown = ([key, value]: [string, unknown]): boolean =>
-    Object.hasOwn(MEMBERS, key) && MEMBERS[key as keyof Note](value);
-  return Object.fromEntries(Object.entries(members).filter(isKnown));
+  const note: Record<string, unknown> = {};
+  for (const key in members) {
+    if (CHECKS.get(key)?.(members[key])) note[key] = members[key];
+  }
+  return note;
 }

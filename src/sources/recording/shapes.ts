@@ -8,6 +8,9 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 export const optional = (check: Check): Check => (value) => value === undefined || check(value);
 export const listOf = (check: Check): Check => (value) => Array.isArray(value) && value.every(check);
 export const mapOf = (check: Check): Check => (value) => isObject(value) && Object.values(value).every(check);
+
 /** Members that it does not name may be anything. */
-export const shape = (checks: Record<string, Check>): Check => (value) =>
-  isObject(value) && Object.entries(checks).every(([key, check]) => check(value[key]));
+export function shape(checks: Record<string, Check>): Check {
+  const members = Object.entries(checks);
+  return (value) => isObject(value) && members.every(([key, check]) => check(value[key]));
+}

@@ -17,6 +17,9 @@ export class DeviceState {
   /** The resource summary without and with the driver's own QPs. */
   readonly summaries: { plain?: Answer; detailed?: Answer } = {};
   readonly sysfs = new Map<SysfsPart, SysfsLog>();
+  /** Counts the answers about its resources. */
+  resourcesVersion = 0;
+  #described: { device: Device; from: NldevAttributes } | undefined;
   readonly #ports = new Map<number, Partial<Record<PortTopic, Answer>>>();
   readonly #resources = new Map<string, ResourceLog>();
 
@@ -26,7 +29,11 @@ export class DeviceState {
   }
 
   describe(): Device {
-    const device = deviceOf({ ...this.attributes, dev_index: this.index, dev_name: this.name });
+    if (this.#described?.from !== this.attributes || this.#described.device.name !== this.name) {
+      const device = deviceOf({ ...this.attributes, dev_index: this.index, dev_name: this.name });
+      this.#described = { device, from: this.attributes };
+    }
+    const { device } = this.#described;
     return device.ports.length > 0 ? device : { ...device, ports: [...this.#ports.keys()].sort((a, b) => a - b) };
   }
 

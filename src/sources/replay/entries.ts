@@ -1,5 +1,6 @@
 // Turns a capture's messages and notes into the things that happened: exchanges with the kernel, events and readings.
 import { RdmamonError } from "../../base/errors.ts";
+import { memoize } from "../../base/memoize.ts";
 import { formatTime, timeOf } from "../../base/time.ts";
 import type { NoteRecord } from "../../capture/read.ts";
 import type { MadMessage, Message } from "../../protocol/messages.ts";
@@ -40,6 +41,9 @@ function subjectOf({ request }: Exchange, question: Question): string {
   const what = question.topic === "resources" ? `${request.command} ${question.kind}` : question.topic;
   return `${what} ${dev_index}/${port_index} ${driver_details} ${request.isDump}`;
 }
+
+/** A text that is made once is also hashed only once. */
+const sysfsSubject = memoize((part: string) => memoize((device: string) => `sysfs ${part} ${device}`));
 
 /** Only a recorder writes these members, and it writes a `host` note first. */
 function isFromRecorder(note: Note): boolean {
@@ -189,12 +193,15 @@ export class EntryBuilder {
     if (note.sample !== undefined) this.#endSample(stamp);
     for (const [seq, age] of note.again ?? []) {
       const entry = this.#repeatable.get(seq);
-      if (entry) this.#emit({ ...entry, stamp: { time: stamp.time - age, clock: stamp.clock - age } });
+      if (!entry) continue;
+      const { type, exchange, question, subject, hasCounters } = entry;
+      const earlier = { time: stamp.time - age, clock: stamp.clock - age };
+      this.#emit({ type, stamp: earlier, exchange, question, subject, hasCounters });
     }
     if (note.unanswered) this.#addUnanswered(note.unanswered);
     if (note.lost) this.#addLoss(note.lost);
     if (note.event) this.#addEvent(note.event.kind, note.event.attributes);
-    const subject = note.sysfs ? `sysfs ${note.sysfs.part} ${note.sysfs.device}` : note.network && "network";
+    const subject = note.sysfs ? sysfsSubject(note.sysfs.part)(note.sysfs.device) : note.network && "network";
     this.#emit({ type: "note", stamp, note, subject, hasCounters: note.sysfs?.part === "counters" });
   }
 

@@ -37,14 +37,21 @@ export class KernelState {
     if (question.topic === "resources" && !refusal) this.#noteDevice({ dev_index });
     const device = this.devices.get(dev_index ?? -1);
 
-    if (question.topic === "resources") return device?.resources(question.kind, question.raw).add(exchange, stamp);
+    if (question.topic === "resources") {
+      if (device) device.resourcesVersion++;
+      return device?.resources(question.kind, question.raw).add(exchange, stamp);
+    }
     const { topic } = question;
     if (topic === "devices") return this.#addDevices(exchange, stamp);
     if (topic === "other" || (!isComplete && !request.isDump)) return;
     if (topic === "change") return refusal ? undefined : this.#addChange(request, device, stamp);
     if (refusal) return this.#store(topic, request, device, port_index, { request, refusal });
     for (const value of replies) {
-      this.#store(topic, request, this.#noteDevice(value), value.port_index, { ...stamp, value });
+      this.#store(topic, request, this.#noteDevice(value), value.port_index, {
+        time: stamp.time,
+        clock: stamp.clock,
+        value,
+      });
     }
   }
 

@@ -41,6 +41,12 @@ const SHOWN_BY: Readonly<Record<PortTopic, string>> = {
 const MAX_NAMES_SHOWN = 5;
 const SYSFS_SUBJECTS: Readonly<Record<string, string>> = { counters: "the counters", gids: "the GID tables" };
 
+/** Throws if the answer is the kernel's error. */
+function readingOf(answer: Answer, deviceName?: string): Reading<NldevAttributes> {
+  if ("refusal" in answer) throw kernelError(answer.request, deviceName, answer.refusal);
+  return answer;
+}
+
 /** A capture as a `Source`. It answers from the state that the capture has shown, and reads nothing else. */
 export class Replay implements Source {
   readonly ends = true;
@@ -117,18 +123,12 @@ export class Replay implements Source {
     return state;
   }
 
-  /** Throws if the capture has no answer, or has the kernel's error for one. */
-  #readingOf(answer: Answer | undefined, what: string, command: string, name?: string): Reading<NldevAttributes> {
-    if (!answer) throw this.#notRecorded(what, command);
-    if ("refusal" in answer) throw kernelError(answer.request, name, answer.refusal);
-    return answer;
-  }
-
   #portReading(topic: PortTopic, device: Device, port: number): Reading<NldevAttributes> {
     const state = this.#stateOf(device);
     const subject = subjectOf({ topic });
-    const what = `${subject} of ${state.name}/${port}`;
-    const reading = this.#readingOf(state.answer(topic, port), what, SHOWN_BY[topic], state.name);
+    const answer = state.answer(topic, port);
+    if (!answer) throw this.#notRecorded(`${subject} of ${state.name}/${port}`, SHOWN_BY[topic]);
+    const reading = readingOf(answer, state.name);
     this.#caveats.addAge(subject, reading);
     if (reading.value.dev_name === state.name) return reading;
     return { ...reading, value: { ...reading.value, dev_name: state.name } };
@@ -139,12 +139,17 @@ export class Replay implements Source {
   }
 
   async system(): Promise<NldevAttributes> {
-    return this.#readingOf(this.#head.kernel.system, subjectOf({ topic: "system" }), "system").value;
+    const { system } = this.#head.kernel;
+    if (!system) throw this.#notRecorded(subjectOf({ topic: "system" }), "system");
+    return readingOf(system).value;
   }
 
   async devices(): Promise<Device[]> {
     const { devices, listing, isListingPartial } = this.#head.kernel;
-    if (devices.size === 0) this.#readingOf(listing, "any RDMA device", "dev");
+    if (devices.size === 0) {
+      if (!listing) throw this.#notRecorded("any RDMA device", "dev");
+      readingOf(listing);
+    }
     if (isListingPartial) this.#caveats.addPartial("the list of devices");
     const recorded = [...devices.values()].filter(({ name, index }) => !this.#head.host.isLeftOut(name, index));
     return recorded.map((state) => state.describe()).sort((a, b) => a.index - b.index);
@@ -157,14 +162,10 @@ export class Replay implements Source {
   async resourceSummary(device: Device, driverDetails: boolean = false): Promise<Reading<NldevAttributes[]>> {
     const state = this.#stateOf(device);
     const { answer, isExact } = state.summary(driverDetails);
-    const { value, ...stamp } = this.#readingOf(
-      answer,
-      `the resource summary of ${state.name}`,
-      "resource",
-      state.name,
-    );
-    const reading = { ...stamp, value: value.res_summary ?? [] };
-    this.#caveats.addAge("the resource summary", stamp);
+    if (!answer) throw this.#notRecorded(`the resource summary of ${state.name}`, "resource");
+    const { time, clock, value } = readingOf(answer, state.name);
+    const reading = { time, clock, value: value.res_summary ?? [] };
+    this.#caveats.addAge("the resource summary", reading);
     if (isExact) return reading;
     this.#caveats.addInexactCounts(driverDetails);
     return driverDetails ? { ...reading, lacks: "driver_qps" } : reading;
@@ -183,9 +184,13 @@ export class Replay implements Source {
     return found;
   }
 
+  resourcesVersion(device: Device): number {
+    return this.#head.kernel.devices.get(device.index)?.resourcesVersion ?? -1;
+  }
+
   async portCounters(device: Device, port: number): Promise<Reading<NldevAttributes[]>> {
-    const reading = this.#portReading("counters", device, port);
-    return { ...reading, value: reading.value.stat_hwcounters ?? [] };
+    const { time, clock, value } = this.#portReading("counters", device, port);
+    return { time, clock, value: value.stat_hwcounters ?? [] };
   }
 
   async counterStatus(device: Device, port: number): Promise<NldevAttributes[]> {

@@ -112,7 +112,7 @@ export class CounterRises implements Fact {
       const rises = this.#risesOf(port);
       rises.sent.update(port, "transmit", clock);
       rises.received.update(port, "receive", clock);
-      for (const counter of port.counters) {
+      for (const counter of port.followed) {
         if (rises.unconfirmed.size > 0 && counter.last.status !== "unknown") this.#settle(rises, counter);
         if (counter.last.amount > 0n && !counter.supersededBy) this.#addRise(port, rises, counter, time);
       }

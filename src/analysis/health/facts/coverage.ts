@@ -1,11 +1,11 @@
 import { isTrouble } from "../../counters/meanings.ts";
 import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
-import type { DeviceSample } from "../../counters/types.ts";
+import type { DeviceSample, Group } from "../../counters/types.ts";
 import type { Fact, Observation } from "../rule.ts";
 
 /** Whether a counter shows trouble on the link. The connection manager's counters do not. */
 export function watchesLink({ category, group, supersededBy }: TrackedCounter): boolean {
-  return isTrouble(category) && group !== "cm" && !supersededBy;
+  return group !== "cm" && !supersededBy && isTrouble(category);
 }
 
 /** Optional congestion counters can be turned off at any time, and are not missed. */
@@ -21,6 +21,8 @@ export function isReadable({ value, rejected }: TrackedCounter): boolean {
 export interface PortCoverage {
   /** Whether the adapter gave two readings of an error counter. Those of its netdev are not enough. */
   isMeasured: boolean;
+  /** How many error counters can be read now, and the groups of the adapter's own that show trouble. */
+  watched: { readable: number; groups: ReadonlySet<Group> };
   /** The samples that have shown the port, and how many of them came before its first readable counter. */
   samples: number;
   blindAtFirst: number;
@@ -34,13 +36,21 @@ export interface PortCoverage {
   longestGap: number;
 }
 
+function watchedOn(port: TrackedPort): PortCoverage["watched"] {
+  const counters = port.present ? port.counters.filter((counter) => watchesLink(counter) && isReadable(counter)) : [];
+  const groups = new Set(counters.map(({ group }) => group));
+  groups.delete("netdev");
+  return { readable: counters.filter(countsErrors).length, groups };
+}
+
 function update(coverage: PortCoverage, port: TrackedPort, time: number): void {
-  let readable = 0;
+  if (!port.isSteady) coverage.watched = watchedOn(port);
+  const { readable, groups } = coverage.watched;
   let newest = coverage.newestClock;
-  for (const counter of port.present ? port.counters : []) {
-    if (!watchesLink(counter) || !isReadable(counter)) continue;
-    if (counter.category !== "congestion") readable++;
-    if (counter.group === "netdev") continue;
+  for (const counter of port.isSteady ? port.followed : port.counters) {
+    // At a steady port, any counter tells when its group was read.
+    const isWatched = port.isSteady || watchesLink(counter);
+    if (!isWatched || !groups.has(counter.group) || !isReadable(counter)) continue;
     newest = Math.max(newest, counter.clock);
     coverage.firstReadAt ??= time;
     if (counter.last.seconds > 0) coverage.isMeasured = true;
@@ -75,6 +85,7 @@ export class Coverage implements Fact {
       if (!coverage) {
         coverage = {
           isMeasured: false,
+          watched: watchedOn(port),
           samples: 0,
           blindAtFirst: 0,
           worseSamples: 0,

@@ -11,6 +11,8 @@ export interface DeviceResources {
   isNewDump: boolean;
   /** The counts of each kind of resource and, on recent kernels, the device's limits. */
   summary?: Reading<NldevAttributes[]>;
+  /** What `resourcesVersion` said of a capture, so that its dumps are not put together again for each sample. */
+  version?: number;
 }
 
 const WHY_NOT_CHECKED = {
@@ -45,27 +47,30 @@ export class ResourceUsage implements Fact {
   }
 
   async #read({ source, devices }: Observation, isLast: boolean): Promise<void> {
-    const earlierDumps = new Map(this.devices.map(({ usage }) => [usage.device.index, usage.clock]));
+    const earlier = new Map(this.devices.map((resources) => [resources.usage.device.index, resources]));
     this.#watch.keepOnly(devices);
     this.devices = [];
     for (const device of devices) {
-      const usage = await this.#watch.read(source, device, isLast);
+      const before = earlier.get(device.index);
+      const version = source.resourcesVersion?.(device);
+      const isUnchanged = !isLast && version !== undefined && version === before?.version &&
+        device === before.usage.device;
+      const usage = isUnchanged ? before.usage : await this.#watch.read(source, device, isLast);
       // A summary that fails needs no error of its own: the limits are then reported as not checked.
       const summary = await attempt([], () => source.resourceSummary(device));
-      const resources = { usage, summary, isNewDump: earlierDumps.get(device.index) !== usage.clock };
-      this.devices.push(resources);
-      this.#noteWhatIsSeen(resources);
+      this.devices.push({ usage, summary, isNewDump: before?.usage.clock !== usage.clock, version });
+      if (!isUnchanged) this.#noteWhatIsSeen(usage);
+      if (summary?.value.some((row) => row.res_summary_entry_max)) this.#seen.add("limits");
     }
   }
 
-  #noteWhatIsSeen({ usage: { device, rows, owners, failures }, summary }: DeviceResources): void {
+  #noteWhatIsSeen({ device, rows, owners, failures }: WatchedUsage): void {
     for (const [kind, { code }] of Object.entries(failures)) {
       if (code === "timeout" || code === "io") {
         this.#givenUp.add(`the ${kind} list of ${device.name}: its dump did not end`);
       }
     }
     if (rows.qp) this.#seen.add("qps");
-    if (summary?.value.some((row) => row.res_summary_entry_max)) this.#seen.add("limits");
     const hasOnlyKernelOwners = Object.keys(rows).length > 0 && owners.every(({ owner }) => owner === "kernel");
     if (hasOnlyKernelOwners || owners.some(({ cgroup }) => cgroup)) this.#seen.add("cgroups");
   }

@@ -5,7 +5,7 @@ import { type Finding, placeOf } from "../../verdict/finding.ts";
 import { defineRule, type Fact, type Observation } from "../rule.ts";
 
 function noteOfReset(port: TrackedPort, time: number, earlier: Finding | undefined): Finding | undefined {
-  const reset = port.counters.filter(({ last, meaning }) => last.status === "reset" && meaning);
+  const reset = port.followed.filter(({ last, meaning }) => last.status === "reset" && meaning);
   if (port.readded || reset.length === 0) return undefined;
   return {
     severity: "note",

@@ -15,9 +15,9 @@ class StormTimes implements Fact {
   readonly byPort = new Map<number, { first: number; last: number }>();
 
   observe({ ports, sample: { time } }: Observation): void {
-    for (const { id, linkLayer, counters } of ports) {
+    for (const { id, linkLayer, followed } of ports) {
       if (linkLayer !== "Ethernet") continue;
-      const step = counters.find((counter) => countsPauseStorms(counter) && counter.last.amount > 0n)?.last;
+      const step = followed.find((counter) => countsPauseStorms(counter) && counter.last.amount > 0n)?.last;
       if (!step) continue;
       this.byPort.set(id, { first: this.byPort.get(id)?.first ?? time - Math.round(step.seconds * 1000), last: time });
     }

@@ -121,7 +121,7 @@ class Pauses implements Fact {
   observe({ ports, sample: { time } }: Observation): void {
     for (const port of ports) {
       if (port.linkLayer !== "Ethernet") continue;
-      for (const counter of port.counters) {
+      for (const counter of port.followed) {
         if (!countsPauses(counter) || counter.supersededBy) continue;
         if (counter.total.amount > 0n || counter.retracted) this.#add(port, counter, time);
       }
