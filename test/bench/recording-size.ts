@@ -30,7 +30,10 @@ const IDLE_DRIVER_COUNTERS = `rx_read_requests rx_atomic_requests out_of_buffer 
   req_cqe_flush_error req_transport_retries_exceeded req_rnr_retries_exceeded roce_adp_retrans roce_adp_retrans_to
   roce_slow_restart roce_slow_restart_cnps roce_slow_restart_trans rp_cnp_ignored rx_dct_connect`.split(/\s+/);
 
-function megabytesADay(withNetlink) {
+/** What an Ethernet adapter counts of pauses and of FEC. */
+const NETDEV_RATES = { rx_pfc_frames: 300, tx_pfc_frames: 300, rx_pfc_duration: 2e4, tx_pfc_duration: 2e4, fec_corrected_blocks: 1e4 };
+
+function megabytesADay({ withNetlink, withNetdevs }) {
   const random = seeded(1);
   const gzip = new GrowingGzip();
   const pending = [];
@@ -78,6 +81,11 @@ function megabytesADay(withNetlink) {
       const took = () => random.below(200) / 10;
       writer.sysfs(dev_name, "info", { ...now(), took: took(), value: { "ports/1/state": "4: ACTIVE" } });
       writer.sysfs(dev_name, "counters", { ...now(), took: took(), value: Object.fromEntries(files) });
+      if (!withNetdevs) continue;
+      const netdev = `eth${dev_index}`;
+      const counters = grow(dev_index, NETDEV_RATES)
+        .map(([name, value]) => ({ name, priority: name.includes("pfc") ? 3 : undefined, value: BigInt(value) }));
+      writer.network(now(), { topic: "counters", netdev }, { value: [{ adapter: netdev, counters }] });
     }
     writer.endSample(now(), start);
   }
@@ -86,7 +94,8 @@ function megabytesADay(withNetlink) {
 
 export function run() {
   return [
-    atMost("a day of nine busy ports, from sysfs alone", megabytesADay(false), "MB", 100),
-    atMost("  with netlink", megabytesADay(true), "MB", 100),
+    atMost("a day of nine busy ports, from sysfs alone", megabytesADay({}), "MB", 100),
+    atMost("  with netlink", megabytesADay({ withNetlink: true }), "MB", 100),
+    atMost("  with netlink and the netdevs of RoCE", megabytesADay({ withNetlink: true, withNetdevs: true }), "MB", 100),
   ];
 }

@@ -30,7 +30,7 @@ const RECORD: CommandSpec = {
   ],
   examples: [
     { command: "record incident.pcapng --duration 5m", does: "Record five minutes" },
-    { command: "record node.pcapng --max-size 100MB --max-files 10", does: "Always keep about the last gigabyte" },
+    { command: "record node.pcapng.gz --max-size 4MB --max-files 250", does: "Compress, and keep the last gigabyte" },
   ],
   load: () => import("../record.ts"),
 };

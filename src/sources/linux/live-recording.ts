@@ -48,7 +48,7 @@ export async function openLiveRecording(options: LiveRecordingOptions): Promise<
   const rotating = rotation && openRotatingFile(target, rotation);
   const file: CaptureFile = rotating ?? openCaptureOutput(target);
   const drain = async (stop: AbortSignal): Promise<void> => await file.drain?.(stop);
-  const writer = new RecordingWriter((blocks) => file.write(blocks), true);
+  const writer = new RecordingWriter((blocks, canWait) => file.write(blocks, canWait), true);
   const source = new LiveHost({ sysfs }, writer);
   return {
     source,

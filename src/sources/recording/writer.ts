@@ -21,8 +21,8 @@ export interface Packet {
   bytes: Uint8Array;
 }
 
-/** Takes whole blocks, and either writes them all or throws. */
-export type Sink = (blocks: Uint8Array) => void;
+/** Takes whole blocks, and either writes them all or throws. With `canWait`, more of the same sample is on its way. */
+export type Sink = (blocks: Uint8Array, canWait?: boolean) => void;
 
 /** A replay may forget a process that nobody has asked about for this long. */
 const PROCESS_LIFETIME_MS = 600_000;
@@ -85,7 +85,7 @@ export class RecordingWriter {
     packets.forEach(({ stamp, bytes }, i) =>
       blocks.push(...this.#step(stamp), netlinkPacket(stamp.time, i === 0, bytes))
     );
-    this.#write(blocks);
+    this.#write(blocks, true);
   }
 
   unanswered(stamp: Stamp, { command, attributes, isDump = false }: Request, reason: NoAnswerReason): void {
@@ -105,7 +105,8 @@ export class RecordingWriter {
 
   note(stamp: Stamp, note: Note): void {
     const again = this.#takeRepeats(stamp);
-    this.#write([...this.#step(stamp), this.#noteBlock(stamp, { ...again, ...note })]);
+    const canWait = note.sample === undefined && !note.event;
+    this.#write([...this.#step(stamp), this.#noteBlock(stamp, { ...again, ...note })], canWait);
   }
 
   processes(stamp: Stamp, asked: Iterable<number>, found: ReadonlyMap<number, ProcessInfo>): void {
@@ -189,9 +190,9 @@ export class RecordingWriter {
     return stamp ? [...this.#step(stamp), this.#noteBlock(stamp, this.#takeRepeats(stamp))] : [];
   }
 
-  #write(blocks: Uint8Array[]): void {
+  #write(blocks: Uint8Array[], canWait: boolean = false): void {
     try {
-      if (!this.#failure) this.#sink(concat(blocks));
+      if (!this.#failure) this.#sink(concat(blocks), canWait);
     } catch (error) {
       this.#failure = { error };
     }

@@ -56,6 +56,14 @@ test("a reader that the recorder overtakes ends cleanly where it was", async ({ 
   file.close();
 });
 
+test("`record` compresses a sample's readings together", async ({ sysfs, folder }) => {
+  const path = `${folder}/a.gz`;
+  assert.is((await cli(["record", path, "--sysfs", sysfs, "--interval", "10ms", "--duration", "0.3"])).code, 0);
+  const flushes = readFileSync(path, "latin1").split("\0\0\xff\xff").length - 1;
+  const notes = gunzipSync(readFileSync(path)).toString("latin1").split('{"rdmamon":').length - 1;
+  assert.ok(flushes < notes, `${flushes} flushes for ${notes} notes`);
+});
+
 test("kill -9 loses no sample, and a restart carries the rotation on", async ({ sysfs, folder }) => {
   const path = `${folder}/a.pcapng.gz`;
   const command = ["record", path, "--sysfs", sysfs, "--interval", "10ms", "--max-size", "3KB"];
