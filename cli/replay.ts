@@ -18,6 +18,8 @@ interface NamedFile {
 
 /** Enough for a folder of hosts, each with folders of its own, and an end to a loop of links. */
 const MAX_FOLDER_DEPTH = 4;
+/** The start of each is read before any answer. */
+const MAX_FILES = 20_000;
 
 export function kindOf(path: string): "file" | "folder" | "stream" {
   try {
@@ -56,7 +58,8 @@ export async function expandFolders(paths: readonly string[]): Promise<NamedFile
       files.set(kind === "stream" ? path : realpathSync(path), { path, isFromFolder: kind === "folder" });
     }
   }
-  return [...files.values()];
+  if (files.size <= MAX_FILES) return [...files.values()];
+  throw new RdmamonError("too_large", `There are ${files.size} files, and the limit is ${MAX_FILES}. Name fewer.`);
 }
 
 export function partAt(io: Io, path: string, showsProgress: boolean): CapturePart {

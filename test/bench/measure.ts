@@ -33,6 +33,13 @@ export function peakMegabytes(command) {
   return Number(execute(["time", "-f", "%M", ...command]).stderr.toString().trim().split("\n").at(-1)) * 1024 / 1e6;
 }
 
+/** How much more time and memory the second of two commands takes, and its seconds. */
+export async function growthOf(commands) {
+  const [short, long] = await race(commands.map((command) => () => execute(command)), 1);
+  const [small, large] = commands.map(peakMegabytes);
+  return { seconds: long / 1000, time: long / short, memory: large / small };
+}
+
 export function atLeast(what, value, unit, least) {
   return { what, value, unit, target: `at least ${least}`, met: value >= least };
 }

@@ -4,7 +4,7 @@ import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { RecordingWriter } from "../../src/sources/recording/writer.ts";
 import { counters, devices, exchange, qp, START } from "../sources/replay/script.ts";
-import { atMost, execute, peakMegabytes, race, RDMAMON } from "./measure.ts";
+import { atMost, growthOf, RDMAMON } from "./measure.ts";
 
 const DAY_SECONDS = 86_400;
 const ROWS_IN_DATAGRAM = 500;
@@ -49,9 +49,7 @@ function recordQps(path, count) {
 /** How much more time and memory a command takes on the larger capture. */
 async function growth(args, paths) {
   const commands = paths.map((path) => [...RDMAMON, ...args, "--from", path]);
-  const [short, long] = await race(commands.map((command) => () => execute(command)), 1);
-  const [small, large] = commands.map(peakMegabytes);
-  return { seconds: long / 1000, time: long / short, memory: large / small, megabytes: statSync(paths[1]).size / 1e6 };
+  return { ...await growthOf(commands), megabytes: statSync(paths[1]).size / 1e6 };
 }
 
 export async function run() {

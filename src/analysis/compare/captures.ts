@@ -25,6 +25,11 @@ export interface HostFiles {
   host?: string;
 }
 
+/** A profile of each host is kept to the end. */
+const MAX_HOSTS = 5000;
+/** Such a file is read once for each of its hosts. */
+const MAX_HOSTS_IN_ONE_FILE = 100;
+
 function hostsIn(parts: readonly ProbedPart[]): HostFiles[] {
   const groups = groupByHost(parts);
   return sortedNames(groups.keys()).flatMap((host): HostFiles[] => {
@@ -56,6 +61,12 @@ class FleetReader {
       await this.#profile(files);
     } catch (error) {
       if (error instanceof SeveralHostsError && !files.parts.some(({ isStream }) => isStream)) {
+        if (error.hosts.length > MAX_HOSTS_IN_ONE_FILE) {
+          throw new RdmamonError(
+            "too_large",
+            `${files.parts[0].name} holds over ${MAX_HOSTS_IN_ONE_FILE} hosts. Give each host a file of its own.`,
+          );
+        }
         for (const host of error.hosts) await this.read({ label: host, parts: files.parts, host });
       } else if (error instanceof RdmamonError) {
         this.failures.push(unreadableFinding(files.label, "It could not be compared.", error));
@@ -90,6 +101,10 @@ export async function compareCaptures(
     reader.failures.push(unreadableFinding(name, "It could not be read.", error));
   }
   const hosts = hostsIn(parts);
+  if (hosts.length > MAX_HOSTS) {
+    const message = `The files hold ${hosts.length} hosts, and the limit is ${MAX_HOSTS}. Compare one kind of node at a time.`;
+    throw new RdmamonError("too_large", message);
+  }
   for (const [done, files] of hosts.entries()) {
     await options.onProgress?.(done, hosts.length);
     await reader.read(files);

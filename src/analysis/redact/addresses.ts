@@ -1,6 +1,7 @@
 // Stand-ins for IP addresses, GIDs, GUIDs and MACs. They follow the order of first appearance, and hold no bit of
 // the original beyond the prefix that tells its kind, so there is no key to keep or to guess.
 import { isIpv4Gid, parseGid } from "../../base/text/address.ts";
+import { MAX_PREFIXES, requireRoom } from "./limits.ts";
 
 const GID_BITS = 128;
 const IPV4_START_BIT = 96;
@@ -80,6 +81,7 @@ export class AddressStandIns {
   guid(guid: bigint): bigint {
     if (guid === 0n) return guid;
     if (!this.#guids.has(guid)) {
+      requireRoom(this.#guids, "GUIDs and MACs");
       const mark = (guid & MAC_MARK_MASK) === MAC_MARK ? MAC_MARK : 0n;
       this.#guids.set(guid, 0x5c5d_ab00_0000_0000n | mark | BigInt(this.#guids.size + 1));
     }
@@ -97,7 +99,10 @@ export class AddressStandIns {
   /** Sixteen bytes: a GID, an IPv6 address, or an IPv4 address in that form. */
   gid(gid: Uint8Array): Uint8Array {
     const value = toBigInt(gid);
-    if (!this.#addresses.has(value)) this.#addresses.set(value, this.#create(value, isIpv4Gid(gid)));
+    if (!this.#addresses.has(value)) {
+      requireRoom(this.#addresses, "addresses");
+      this.#addresses.set(value, this.#create(value, isIpv4Gid(gid)));
+    }
     return toBytes(this.#addresses.get(value)!, 16);
   }
 
@@ -127,6 +132,7 @@ export class AddressStandIns {
 
   /** Appends to `start`, which stands for the first `startBits` of `value`, a stand-in for each further bit. */
   #complete(value: bigint, start: bigint, startBits: number): bigint {
+    requireRoom(this.#inversions, "addresses", MAX_PREFIXES);
     let standIn = start;
     for (let bits = startBits; bits < GID_BITS; bits++) {
       const node = 1n << BigInt(bits) | firstBits(value, bits);

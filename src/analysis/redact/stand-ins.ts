@@ -2,6 +2,7 @@
 import { formatGid, isIpv4Gid, parseGid } from "../../base/text/address.ts";
 import { AddressStandIns } from "./addresses.ts";
 import { DEVICE_NAME, NETDEV_NAME } from "./harmless.ts";
+import { requireRoom } from "./limits.ts";
 
 /** Each kind of name, as the report calls it, and what its stand-ins begin with. */
 const NAME_PREFIXES = {
@@ -39,7 +40,10 @@ export class StandIns {
   number(kind: NameKind | NumberKind, original: string): number {
     const numbers = this.#numbers.get(kind) ?? new Map<string, number>();
     this.#numbers.set(kind, numbers);
-    if (!numbers.has(original)) numbers.set(original, numbers.size + 1);
+    if (!numbers.has(original)) {
+      requireRoom(numbers, kind);
+      numbers.set(original, numbers.size + 1);
+    }
     return numbers.get(original)!;
   }
 
