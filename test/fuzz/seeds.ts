@@ -1,6 +1,7 @@
 // The fixtures, taken apart into what each parser reads.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
+import { memoize } from "../../src/base/memoize.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { join, little } from "../support/wire.ts";
 
@@ -36,13 +37,29 @@ export function packetsOf(capture) {
   return packets;
 }
 
+const ENHANCED_PACKET = 6;
+const headerFor = memoize((linkTypes) =>
+  join(little.section(), linkTypes.split(",").map((linkType) => little.interface(Number(linkType))))
+);
+
 export function toPcapng(packets) {
   const linkTypes = [...new Set(packets.map(({ linkType }) => linkType))];
-  return join(
-    little.section(),
-    linkTypes.map((linkType) => little.interface(linkType)),
-    packets.map((packet) => little.enhancedPacket(linkTypes.indexOf(packet.linkType), packet.ticks, packet.data)),
-  );
+  const header = headerFor(linkTypes.join());
+  const sizeOf = ({ data }) => 32 + data.length + (-data.length & 3);
+  const bytes = new Uint8Array(packets.reduce((sum, packet) => sum + sizeOf(packet), header.length));
+  const view = new DataView(bytes.buffer);
+  bytes.set(header);
+  let at = header.length;
+  for (const packet of packets) {
+    const { linkType, ticks, data } = packet, size = sizeOf(packet);
+    const time = [Math.floor(ticks / 2 ** 32), ticks % 2 ** 32];
+    [ENHANCED_PACKET, size, linkTypes.indexOf(linkType), ...time, data.length, data.length]
+      .forEach((word, i) => view.setUint32(at + 4 * i, word, true));
+    bytes.set(data, at + 28);
+    at += size;
+    view.setUint32(at - 4, size, true);
+  }
+  return bytes;
 }
 
 /** One of each length and kind, so that the common messages do not crowd out the rare. */

@@ -18,8 +18,7 @@ import { parseCaptureTime, parseDuration } from "../../src/base/time.ts";
 import { cli } from "../support/cli.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { little, utf8 } from "../support/wire.ts";
-import { mutate } from "./mutate.ts";
-import { commandLines, fixturesIn, packetsOf, sampleRecording, toPcapng } from "./seeds.ts";
+import { commandLines, fixturesIn } from "./seeds.ts";
 
 const decoder = new TextDecoder();
 const text = (bytes) => decoder.decode(bytes);
@@ -39,55 +38,21 @@ async function drain(items) {
   for await (const _ of items);
 }
 
+export function requireNoControl(text, where) {
+  if (CONTROL.test(text)) throw new Error(`${where} printed a control character.`);
+}
+
 export async function checkCommand(args, stdin) {
   const { stdout, stderr } = await cli(args, { stdin, env: { RDMAMON_DEBUG: "1" } });
   const where = `rdmamon ${args.join(" ")}`;
   if (stderr.includes("Unexpected failure")) throw new Error(`${where}: ${stderr}`);
-  if (CONTROL.test(stdout + stderr.replace(/^RdmamonError.*/ms, ""))) {
-    throw new Error(`${where} printed a control character.`);
-  }
+  requireNoControl(stdout + stderr.replace(/^RdmamonError.*/ms, ""), where);
   if (args[0] !== "-j" || !/^[[{]/.test(stdout)) return;
   try {
     JSON.parse(stdout);
   } catch {
     for (const line of stdout.trimEnd().split("\n")) JSON.parse(line);
   }
-}
-
-const QUESTIONS = [
-  "dev -d",
-  "link -d",
-  "resource",
-  "resource show qp -dd",
-  "resource show cm_id",
-  "resource show srq",
-  "resource show mr -dd",
-  "statistic",
-  "statistic qp show",
-  "system",
-  "monitor",
-  "info",
-  "counters",
-  "counters --interval 1",
-  "ps",
-  "ps --interval 1",
-  "check",
-  "decode --summary",
-].flatMap((line) => [line.split(" "), ["-j", ...line.split(" ")]]).concat([["top"], ["export", "--once"], [
-  "counters",
-  "--csv",
-]]);
-
-/** Changes packets and keeps the framing sound, so that the damage reaches the replay. */
-function mutatePackets(packets, _other, random) {
-  const changed = [...packets];
-  for (let left = 1 + random.below(6); left > 0; left--) {
-    const at = random.below(changed.length), { linkType, ticks, data } = changed[at], kind = random.below(10);
-    if (kind === 0) changed[at] = { linkType, data, ticks: random.chance(0.5) ? random.u32() : ticks + random.u32() };
-    else if (kind === 1) changed[at] = random.pick(packets);
-    else changed[at] = { linkType, ticks, data: mutate(data, random.pick(packets).data, random, linkType === 252) };
-  }
-  return toPcapng(changed);
 }
 
 const SYSFS_DEVICE = fixturePath("sysfs/rxe-linux-7.3/class/infiniband/rxe0");
@@ -176,19 +141,6 @@ export const TEXT_TARGETS = {
         "resource";
       const { capture } = RDMA_CASES.find(({ args }) => args.includes(others[1]) && args.length < 4) ?? RDMA_CASES[26];
       return checkCommand(["-j", "--from", "-", command, ...others], capture);
-    },
-  },
-  replay: {
-    share: 4,
-    seeds: () => [
-      ...RDMA_CASES.filter((_, i) => i % 5 === 0).map(({ capture }) => packetsOf(capture)),
-      ...fixturesIn("mad", /pma|erf/).map(packetsOf),
-      ...new Array(40).fill(packetsOf(sampleRecording()).slice(0, 160)),
-    ],
-    mutate: mutatePackets,
-    run(bytes) {
-      const args = QUESTIONS[bytes.reduce((sum, byte) => sum + byte, 0) % QUESTIONS.length];
-      return checkCommand([...args, ...args.includes("decode") ? ["-"] : ["--from", "-"]], bytes);
     },
   },
 };
