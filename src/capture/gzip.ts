@@ -4,6 +4,8 @@ import type { Chunks } from "./chunks.ts";
 import { CompressionError } from "./compression-error.ts";
 
 const GZIP_ONLY = 16 + 15;
+/** Pieces start small and double, since often only the start of a file is wanted. */
+const FIRST_PIECE_BYTES = 4096, MAX_PIECE_BYTES = 256 * 1024;
 const OK = 0, STREAM_END = 1, NO_PROGRESS = -5, SYNC_FLUSH = 2;
 
 /** How growing-gzip.ts ends a file: an empty stored block and an empty final one, before the trailer. */
@@ -21,7 +23,8 @@ function startsLikeGzip(chunk: Uint8Array): boolean {
 }
 
 export async function* gunzip(chunks: Chunks): AsyncGenerator<Uint8Array> {
-  const stream = new ZStream(), output = new Uint8Array(256 * 1024);
+  const stream = new ZStream();
+  let output = new Uint8Array(FIRST_PIECE_BYTES);
   zlibInflateInit2(stream, GZIP_ONLY);
   let memberEnded = false;
   let mayGrow = false;
@@ -44,6 +47,7 @@ export async function* gunzip(chunks: Chunks): AsyncGenerator<Uint8Array> {
         throw new CompressionError("damaged", `the gzip data is broken (${stream.msg})`);
       }
       memberEnded = status === STREAM_END;
+      if (stream.avail_out === 0 && output.length < MAX_PIECE_BYTES) output = new Uint8Array(2 * output.length);
     } while (stream.avail_in > 0 || stream.avail_out === 0);
   }
   if (!memberEnded) throw new CompressionError("truncated", "the gzip data ends early");

@@ -30,9 +30,13 @@ export interface NoteRecord {
 }
 
 /** The messages and notes of a capture, in batches. */
-export function readRecordBatches(input: CaptureInput): AsyncGenerator<(Message | NoteRecord)[], void, void> {
+export async function* readRecordBatches(input: CaptureInput): AsyncGenerator<(Message | NoteRecord)[], void, void> {
   const decoder = new CaptureDecoder(Format.Index, IndexFlag.WithNotes);
-  return readCapture(input, decoder, () => decoder.records<Message | NoteRecord>(true));
+  try {
+    yield* readCapture(input, decoder, () => decoder.records<Message | NoteRecord>(true));
+  } finally {
+    decoder.release();
+  }
 }
 
 export interface DecodeOptions {

@@ -4,7 +4,7 @@ import type { Chunks } from "./chunks.ts";
 const MAX_KEPT_BYTES = 64 * 1024 * 1024;
 
 export interface Rereadable {
-  /** Ending this reading early leaves the stream open. */
+  /** A reading from the start. Ending it early leaves the stream open. */
   first(): Chunks;
   /** The whole stream from its start, or undefined if the first reading took over 64 MiB. */
   again(): Chunks | undefined;
@@ -15,6 +15,7 @@ export function rereadable(input: Chunks): Rereadable {
   let kept: Uint8Array[] | undefined = [];
   let size = 0;
   async function* first(): AsyncGenerator<Uint8Array> {
+    yield* [...kept ?? []];
     for (let next = await iterator.next(); !next.done; next = await iterator.next()) {
       size += next.value.length;
       if (size > MAX_KEPT_BYTES) kept = undefined;

@@ -1,5 +1,4 @@
-// `check` and `counters` through a long recording of nine busy mlx5 ports. Its values are made up.
-// RDMAMON_BENCH_BASELINE names another checkout, built, to race against.
+// `check` and `counters` through a long recording of nine busy mlx5 ports, against the first release. Its values are made up.
 import { Buffer } from "node:buffer";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,9 +6,10 @@ import { DRIVER_TABLES } from "../../src/protocol/schema/counters/drivers.ts";
 import { CM_ROWS, PMA_ROWS } from "../../src/protocol/schema/counters/standard.ts";
 import { RecordingWriter } from "../../src/sources/recording/writer.ts";
 import { exchange, START } from "../sources/replay/script.ts";
+import { firstRelease } from "./first-release.ts";
 import { atLeast, execute, race, RDMAMON } from "./measure.ts";
 
-const SAMPLES = 3600;
+const HOURS = 3;
 const DEVICES = Array.from({ length: 9 }, (_, index) => ({ dev_index: index, dev_name: `mlx5_${index}` }));
 const DRIVER_COUNTERS = Object.keys(DRIVER_TABLES.find(({ driver }) => driver === "mlx5").rows)
   .filter((name) => !/^(vport|cc|rdma)_/.test(name));
@@ -54,7 +54,7 @@ function counterFiles(second) {
   ]);
 }
 
-/** Like the first release's recordings, it has the driver's counters both from netlink and from sysfs. */
+/** With netlink it has the driver's counters from there and from sysfs too, as the first release's recordings do. */
 export function recordBusyNode(path, samples, withNetlink = true) {
   const blocks = [];
   const writer = new RecordingWriter((bytes) => blocks.push(bytes), true);
@@ -88,23 +88,39 @@ export function recordBusyNode(path, samples, withNetlink = true) {
 }
 
 /** `check` of the first release warns about the congestion, and so exits with 1. */
-const ignoringVerdict = (command) => ["sh", "-c", '"$@"; test $? -le 1', "sh", ...command];
+export const ignoringVerdict = (command) => ["sh", "-c", '"$@"; test $? -le 1', "sh", ...command];
+
+async function raceThrough(path, programs) {
+  const figures = [];
+  for (const name of ["counters", "check"]) {
+    const outputs = new Set();
+    const jobs = programs.map((program) => () => {
+      outputs.add(execute(ignoringVerdict([...program, name, "--from", path]), true).stdout.toString());
+    });
+    const [own, released] = await race(jobs, 1, 0);
+    // The rules of `check` have changed since.
+    if (name === "counters" && outputs.size > 1) throw new Error("`counters` differs from the first release's.");
+    figures.push(
+      { what: `  ${name}`, value: own / 1000, unit: "s" },
+      atLeast("    its speed, against the first release's", released / own, "times", 3),
+    );
+  }
+  return figures;
+}
 
 export async function run() {
-  const baseline = Deno.env.get("RDMAMON_BENCH_BASELINE");
-  const programs = baseline ? [RDMAMON, [...RDMAMON.slice(0, -1), `${baseline}/cli/main.ts`]] : [RDMAMON];
+  const programs = [RDMAMON, firstRelease()];
   const folder = mkdtempSync(`${tmpdir()}/rdmamon-bench-`);
   try {
     const path = `${folder}/busy.pcapng`;
-    recordBusyNode(path, SAMPLES);
-    const megabytes = (statSync(path).size / 1e6).toFixed(0);
+    // Deno compiles each program when it first runs.
+    recordBusyNode(path, 2);
+    await raceThrough(path, programs);
     const figures = [];
-    for (const name of ["counters", "check"]) {
-      const commands = programs.map((program) => [...program, name, "--from", path]);
-      const jobs = commands.map((command) => () => execute(name === "check" ? ignoringVerdict(command) : command));
-      const [own, other] = await race(jobs, 3);
-      figures.push({ what: `${name} through an hour of nine ports (${megabytes} MB)`, value: own / 1000, unit: "s" });
-      if (other) figures.push(atLeast("its speed, against the baseline's", other / own, "times", 3));
+    for (const withNetlink of [false, true]) {
+      recordBusyNode(path, HOURS * 3600, withNetlink);
+      const what = `${HOURS} hours of nine ports, ${withNetlink ? "with netlink" : "from sysfs alone"}`;
+      figures.push({ what, value: statSync(path).size / 1e6, unit: "MB" }, ...await raceThrough(path, programs));
     }
     return figures;
   } finally {

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { formatTable } from "../../src/base/text/table.ts";
 
-const NOT_BENCHMARKS = ["captures", "measure", "run"];
+const NOT_BENCHMARKS = ["captures", "first-release", "measure", "run"];
 const all = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".ts"))
   .map((name) => name.slice(0, -3)).filter((name) => !NOT_BENCHMARKS.includes(name)).sort();
 

@@ -1,6 +1,7 @@
 // Finds the captures of the wire among the files that `check` is given, and judges them.
 import { hasCode, RdmamonError } from "../../base/errors.ts";
 import { type CaptureInput, type Chunks, toChunks } from "../../capture/chunks.ts";
+import { isOwnCapture } from "../../capture/own-capture.ts";
 import { rereadable } from "../../capture/rereadable.ts";
 import { NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
 import { type CapturePart, inFile } from "../../sources/replay/entry-reader.ts";
@@ -89,7 +90,9 @@ export class WireCaptures {
 
   async #readFile(part: CapturePart, isOneOfSeveral: boolean): Promise<void> {
     try {
-      await this.#read(part.read(), isOneOfSeveral ? part.name : undefined);
+      // A recording holds no traffic, and a week of them must not be read to learn that.
+      if (await isOwnCapture(part.read())) this.#hasHost = true;
+      else await this.#read(part.read(), isOneOfSeveral ? part.name : undefined);
     } catch (error) {
       // The replay meets the same error, and knows whether the file may be skipped.
       if (!hasCode(error, "not_a_capture", "truncated", "damaged", "too_large")) throw error;
@@ -100,7 +103,11 @@ export class WireCaptures {
   /** A stream can be read only once, and a host's may never end. It is kept until it shows which kind it is. */
   async #readStream(part: CapturePart): Promise<void> {
     const stream = rereadable(toChunks(part.read()));
-    await this.#read(stream.first(), undefined, ({ hasTraffic, hasHost }) => hasHost && !hasTraffic);
+    if (await isOwnCapture(stream.first())) {
+      this.#hasHost = true;
+    } else {
+      await this.#read(stream.first(), undefined, ({ hasTraffic, hasHost }) => hasHost && !hasTraffic);
+    }
     this.#stream = stream.again();
     if (this.#stream || !(this.#hasHost || this.#options.needsHost)) return;
     throw new RdmamonError(

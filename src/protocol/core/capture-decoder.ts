@@ -89,12 +89,17 @@ function clamp(nanoseconds: bigint): bigint {
   return nanoseconds > MAX_TIME_NS ? MAX_TIME_NS : nanoseconds < -MAX_TIME_NS ? -MAX_TIME_NS : nanoseconds;
 }
 
+/** An instance takes longer to make than a small file takes to decode, so one is kept for the next file. */
+let spareCore: Core<PacketExports> | undefined;
+
 /** Streams one uncompressed capture through an instance of the core. */
 export class CaptureDecoder {
-  readonly #core: Core<PacketExports> = new Core();
+  readonly #core: Core<PacketExports>;
 
   /** `format` is a `Format` and `flags` a sum of `IndexFlag`s. */
   constructor(format: number, flags: number = 0, filter: MessageFilter = {}) {
+    this.#core = spareCore ?? new Core();
+    spareCore = undefined;
     const { commands, devices, packets, since, until } = filter;
     const { exports } = this.#core;
     exports.reset(format, flags);
@@ -105,6 +110,11 @@ export class CaptureDecoder {
       const [from, to] = [clamp(since?.nanoseconds ?? -MAX_TIME_NS), clamp(until?.nanoseconds ?? MAX_TIME_NS)];
       exports.filter_time(from, since?.isOffset ?? false, to, until?.isOffset ?? false);
     }
+  }
+
+  /** Lets another decoder have its instance. It must not be used afterwards. */
+  release(): void {
+    spareCore = this.#core;
   }
 
   #setList(words: readonly string[], apply: (size: number) => number): void {

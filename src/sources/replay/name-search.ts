@@ -43,7 +43,7 @@ export async function findDeviceNames(
 ): Promise<DeviceNames[]> {
   if (parts.some(({ isStream }) => isStream)) return (await readAhead(reader, patterns)).list();
   const log = reader.hasEnded ? reader.deviceNames : await readAgain(parts, host, reader.signal);
-  const hasSkippedParts = parts[0] !== allParts[0];
+  const hasSkippedParts = allParts.some((part) => !parts.includes(part));
   if (!hasSkippedParts || log.matchesAll(patterns)) return log.list();
   return (await readAgain(allParts, host, reader.signal)).list();
 }

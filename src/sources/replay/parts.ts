@@ -98,11 +98,12 @@ export function isRotation(parts: readonly ProbedPart[]): boolean {
   return stems.size === 1 && parts.every(({ isStream }) => !isStream);
 }
 
-/** Chooses a host's files. Of a rotation, it leaves out those that are over by `from`, which may be the end. */
+/** Chooses a host's files. Of a rotation, it leaves out those that are over by `from`, and those after `to`. */
 export function planParts(
   probed: readonly ProbedPart[],
   host: string | undefined,
   from: CaptureTime | "start" | "end",
+  to?: CaptureTime,
 ): PartPlan {
   const timed = probed.filter(({ start }) => start !== undefined);
   // A file without packets, as a recorder leaves when it is killed at once, belongs to any host.
@@ -119,5 +120,8 @@ export function planParts(
       firstNeeded = index;
     }
   }
-  return { parts: [...ordered.slice(firstNeeded), ...untimed], allParts: ordered, origin };
+  const firstLater = to && isHostsOwn ? ordered.findIndex(({ start }) => isAfter(start!, to, origin)) : -1;
+  // That file stays, since its first packet shows that the capture goes on.
+  const needed = ordered.slice(firstNeeded, firstLater < firstNeeded ? undefined : firstLater + 1);
+  return { parts: [...needed, ...untimed], allParts: ordered, origin };
 }

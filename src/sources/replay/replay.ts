@@ -43,7 +43,7 @@ export function createPlayhead(
   const end = parseOptionalTime(at, "--at");
   const start = parseOptionalTime(since, "--since");
   const from = position === "end" ? end ?? "end" : start ?? "start";
-  const plan = "read" in parts ? { parts: [parts], allParts: [parts] } : planParts(parts, host, from);
+  const plan = "read" in parts ? { parts: [parts], allParts: [parts] } : planParts(parts, host, from, end);
   return { head: new Playhead(plan, { host, end, checksWholeFile }), plan, start };
 }
 

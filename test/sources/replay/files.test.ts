@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { WireCaptures } from "../../../src/analysis/health/wire-captures.ts";
 import { concat } from "../../../src/capture/chunks.ts";
 import { probePart } from "../../../src/sources/replay/parts.ts";
 import { openCapture, openParts } from "../../../src/sources/replay/replay.ts";
@@ -147,6 +148,18 @@ test("of rotated files, only those that --since and --at need are read", async (
   assert.equal(reads.splice(0), ["n.1.pcapng"]);
   await openParts(parts);
   assert.equal(reads.splice(0), ["n.pcapng"]);
+});
+
+test("neither a search for a device's names nor `check`'s search for traffic reads the other files", async () => {
+  const { parts, reads } = await countedParts(ROTATED);
+  const replay = await openParts(parts, { position: "start", at: "+1s" });
+  await replay.deviceNames(["mlx5_0"]);
+  assert.equal([...new Set(reads)], ["n.10.pcapng", "n.2.pcapng.gz"]);
+  function* read() {
+    yield ROTATED["n.2.pcapng.gz"].subarray(0, -8);
+    assert.unreachable("it read on");
+  }
+  await WireCaptures.read([{ name: "n.2.pcapng.gz", read, isStream: false }]);
 });
 
 test("files that are no rotation are all read, since each may hold other answers", async () => {
