@@ -5,6 +5,7 @@ import { RecordingWriter, type Sink } from "../../sources/recording/writer.ts";
 import { findDeviceNames } from "../../sources/replay/name-search.ts";
 import type { Playhead } from "../../sources/replay/playhead.ts";
 import { type CaptureParts, createPlayhead, type ReplayOptions } from "../../sources/replay/replay.ts";
+import type { HostInfo } from "../../sources/source.ts";
 import { type RedactionReport, Redactor } from "../redact/redactor.ts";
 import { chooseDevices, ItemDeviceFilter } from "./device-filter.ts";
 import { ItemWriter } from "./item-writer.ts";
@@ -62,7 +63,10 @@ export async function extract(parts: CaptureParts, sink: Sink, options: ExtractO
     const writer = new RecordingWriter(sink, head.reader.isRecording);
     const itemWriter = new ItemWriter(writer);
     const redactor = redact ? new Redactor() : undefined;
+    let firstHost: HostInfo | undefined;
     let emit: ItemSink = (item) => {
+      // Where the input names its host only later, that name would make the extract one of two hosts.
+      if (item.type === "host") item = { ...item, host: { ...item.host, hostname: (firstHost ??= item.host).hostname } };
       const kept = redactor ? redactor.redact(item) : item;
       if (kept) itemWriter.add(kept);
     };
