@@ -13,15 +13,20 @@ export async function run() {
       return [...RDMAMON, "extract", `${folder}/${seconds}.pcapng`, "-"];
     });
     const pastes = [1000, 10_000].map((count) => {
-      writeFileSync(`${folder}/${count}.json`, rdmaJson("mlx5_0", ...Array.from({ length: count }, (_, i) => mlx5Qp(i + 2))));
+      writeFileSync(
+        `${folder}/${count}.json`,
+        rdmaJson("mlx5_0", ...Array.from({ length: count }, (_, i) => mlx5Qp(i + 2))),
+      );
       return [...RDMAMON, "context", "qp", `${folder}/${count}.json`];
     });
     const figures = [];
-    for (const [what, commands, mostMemory] of [
-      ["extract of an hour of nine ports", recordings, 2],
-      ["extract --redact of the same", recordings.map((command) => [...command, "--redact"]), 2],
-      ["context of 10,000 QPs", pastes, 10],
-    ]) {
+    for (
+      const [what, commands, mostMemory] of [
+        ["extract of an hour of nine ports", recordings, 2],
+        ["extract --redact of the same", recordings.map((command) => [...command, "--redact"]), 2],
+        ["context of 10,000 QPs", pastes, 10],
+      ]
+    ) {
       const { seconds, time, memory } = await growthOf(commands);
       figures.push(
         { what, value: seconds, unit: "s" },

@@ -31,7 +31,13 @@ const IDLE_DRIVER_COUNTERS = `rx_read_requests rx_atomic_requests out_of_buffer 
   roce_slow_restart roce_slow_restart_cnps roce_slow_restart_trans rp_cnp_ignored rx_dct_connect`.split(/\s+/);
 
 /** What an Ethernet adapter counts of pauses and of FEC. */
-const NETDEV_RATES = { rx_pfc_frames: 300, tx_pfc_frames: 300, rx_pfc_duration: 2e4, tx_pfc_duration: 2e4, fec_corrected_blocks: 1e4 };
+const NETDEV_RATES = {
+  rx_pfc_frames: 300,
+  tx_pfc_frames: 300,
+  rx_pfc_duration: 2e4,
+  tx_pfc_duration: 2e4,
+  fec_corrected_blocks: 1e4,
+};
 
 function megabytesADay({ withNetlink, withNetdevs }) {
   const random = seeded(1);
@@ -96,6 +102,11 @@ export function run() {
   return [
     atMost("a day of nine busy ports, from sysfs alone", megabytesADay({}), "MB", 100),
     atMost("  with netlink", megabytesADay({ withNetlink: true }), "MB", 100),
-    atMost("  with netlink and the netdevs of RoCE", megabytesADay({ withNetlink: true, withNetdevs: true }), "MB", 100),
+    atMost(
+      "  with netlink and the netdevs of RoCE",
+      megabytesADay({ withNetlink: true, withNetdevs: true }),
+      "MB",
+      100,
+    ),
   ];
 }

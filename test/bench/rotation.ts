@@ -44,7 +44,9 @@ export async function run() {
       if (!text.includes("60.0 s")) throw new Error(`${name} did not cover a minute: ${text.slice(0, 200)}`);
     });
     const times = await race(jobs, 3);
-    return names.map((name, i) => atMost(`${name} of a late minute of a week (${HOURS} files)`, times[i] / 1000, "s", 3));
+    return names.map((name, i) =>
+      atMost(`${name} of a late minute of a week (${HOURS} files)`, times[i] / 1000, "s", 3)
+    );
   } finally {
     rmSync(folder, { recursive: true });
   }

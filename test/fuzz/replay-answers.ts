@@ -38,7 +38,10 @@ const ANSWERERS = {
     return text;
   }],
   info: ["end", async (source) => (await readDevices(source, { excluded: [] })).map(infoAsText).join("")],
-  ps: ["end", async (source) => formatOwners((await listOwners(source, wants, { ...SCHEDULE, count: 0 }, false)).owners, true)],
+  ps: [
+    "end",
+    async (source) => formatOwners((await listOwners(source, wants, { ...SCHEDULE, count: 0 }, false)).owners, true),
+  ],
   monitor: ["start", async (source) => {
     for await (const _ of source.events(new AbortController().signal));
   }],

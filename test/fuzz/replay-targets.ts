@@ -96,6 +96,10 @@ export const REPLAY_TARGETS = {
   extract: target(1, allSeeds, extractLine, checkExtract),
   redact: target(1, allSeeds, (seed, random) => `${extractLine(seed, random)} --redact`, checkExtract),
   compare: target(1, savedScenes, ({ file }, random) => `${maybe(random, "-j ")}compare - ${file}`),
-  baseline: target(1, savedScenes, ({ file }, random) =>
-    random.chance(0.5) ? `check --baseline - --from ${file}` : `-j check --baseline ${file} --from -`),
+  baseline: target(
+    1,
+    savedScenes,
+    ({ file }, random) =>
+      random.chance(0.5) ? `check --baseline - --from ${file}` : `-j check --baseline ${file} --from -`,
+  ),
 };

@@ -8,7 +8,14 @@ import { mutate } from "./mutate.ts";
 import { REPLAY_TARGETS } from "./replay-targets.ts";
 import { TEXT_TARGETS } from "./text-targets.ts";
 
-const TARGETS = { ...CORE_TARGETS, ...TEXT_TARGETS, ...REPLAY_TARGETS, ...CONTEXT_TARGETS, ...FABRIC_TARGETS, ...FLOW_TARGETS };
+const TARGETS = {
+  ...CORE_TARGETS,
+  ...TEXT_TARGETS,
+  ...REPLAY_TARGETS,
+  ...CONTEXT_TARGETS,
+  ...FABRIC_TARGETS,
+  ...FLOW_TARGETS,
+};
 const SLICE_MILLISECONDS = 40;
 
 self.onmessage = async ({ data: { seed, seconds, only, state, current, input } }) => {

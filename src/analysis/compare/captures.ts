@@ -102,7 +102,8 @@ export async function compareCaptures(
   }
   const hosts = hostsIn(parts);
   if (hosts.length > MAX_HOSTS) {
-    const message = `The files hold ${hosts.length} hosts, and the limit is ${MAX_HOSTS}. Compare one kind of node at a time.`;
+    const message =
+      `The files hold ${hosts.length} hosts, and the limit is ${MAX_HOSTS}. Compare one kind of node at a time.`;
     throw new RdmamonError("too_large", message);
   }
   for (const [done, files] of hosts.entries()) {

@@ -1,15 +1,14 @@
 // Turns one port's raw readings into counters with meanings, and finds its standard totals.
-import { memoize } from "../../base/memoize.ts";
-import { clampCounter, wordsToBytes } from "../../protocol/core/counters.ts";
 import type { DriverTable } from "../../protocol/schema/counters/types.ts";
 import type { ReadingList } from "../sampling/idle-counters.ts";
+import { isAtCeiling } from "../sampling/plausibility.ts";
 import type { Batch } from "./batch.ts";
-import { ALL_ONES, layoutOf, type PortLayout, type Slot, type TrafficChoices } from "./layout.ts";
+import { layoutOf, type PortLayout, type Slot, type TrafficChoices } from "./layout.ts";
 import { lazyCountersOf, LazyList, withCounters } from "./lazy-list.ts";
 import { meaningOf, type PortTraits, provesExtended } from "./meanings.ts";
 import { type Counter, DIRECTIONS, type PortSample, type Total } from "./types.ts";
 
-const ceilingOf = memoize((bits: number): bigint => clampCounter(ALL_ONES, bits));
+const BYTES_PER_WORD: bigint = 4n;
 
 function valueOf(batches: readonly Batch[], { batch, index }: Slot): bigint | undefined {
   return batches[batch].values[index];
@@ -28,7 +27,7 @@ function counterAt(position: number, batches: readonly Batch[], { slots }: PortL
     name,
     value,
     error: errors?.get(slot.index),
-    saturated: kind === "saturating" && value === ceilingOf(bits),
+    saturated: isAtCeiling({ kind, value, bits }),
     category,
     unit,
     meaning,
@@ -65,7 +64,12 @@ export class CounterList extends LazyList<Counter> implements ReadingList {
   repeats(earlier: CounterList, positions: readonly number[]): boolean {
     if (earlier.layout !== this.layout) return false;
     const { slots } = this.layout;
-    return positions.every((at) => valueOf(this.#batches, slots[at]) === valueOf(earlier.#batches, slots[at]));
+    const [now, before] = [this.#batches, earlier.#batches];
+    for (const position of positions) {
+      const { batch, index } = slots[position];
+      if (now[batch].values[index] !== before[batch].values[index]) return false;
+    }
+    return true;
   }
 }
 
@@ -76,7 +80,7 @@ export function counterListOf(port: PortSample): CounterList | undefined {
 
 /** A count of words in bytes; any other count as it is. */
 export function inBaseUnit(counter: Pick<Counter, "unit">, count: bigint): bigint {
-  return counter.unit === "words" ? wordsToBytes(count) : count;
+  return counter.unit === "words" ? count * BYTES_PER_WORD : count;
 }
 
 /** Chooses by what the port has, not by what could be read just now, so that a total never jumps between sources. */

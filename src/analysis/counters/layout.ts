@@ -40,7 +40,7 @@ export interface PortLayout {
   adapters: string[];
 }
 
-export const ALL_ONES: bigint = 2n ** 64n - 1n;
+const ALL_ONES: bigint = 2n ** 64n - 1n;
 const GROUP_ORDER: Readonly<Record<Group, number>> = { pma: 0, pma_ext: 1, driver: 2, cm: 3, netdev: 4 };
 const EXTENDED_NAMES: ReadonlyMap<string, string> = new Map(
   Object.entries(EXTENDED_FILES).map(([file, name]) => [name, file]),

@@ -1,4 +1,5 @@
 // What the files of class/infiniband say.
+import { toBigint } from "../../base/bigint.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { ENUMS } from "../../protocol/schema/nldev.ts";
 import type { Reading, SysfsFiles } from "../../sources/source.ts";
@@ -70,7 +71,7 @@ const SHORT_NUMBER: RegExp = /^\d{1,15}$/;
 function parseCounter(file: SysfsFiles[string]): bigint | string | undefined {
   if (file === "0") return 0n;
   if (typeof file !== "string") return file.error;
-  if (SHORT_NUMBER.test(file)) return BigInt(Number(file));
+  if (SHORT_NUMBER.test(file)) return toBigint(Number(file));
   const text = file.trim();
   if (text.startsWith("N/A")) return undefined;
   const value = /^\d{1,20}$/.test(text) ? BigInt(text) : undefined;

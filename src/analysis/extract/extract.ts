@@ -66,7 +66,9 @@ export async function extract(parts: CaptureParts, sink: Sink, options: ExtractO
     let firstHost: HostInfo | undefined;
     let emit: ItemSink = (item) => {
       // Where the input names its host only later, that name would make the extract one of two hosts.
-      if (item.type === "host") item = { ...item, host: { ...item.host, hostname: (firstHost ??= item.host).hostname } };
+      if (item.type === "host") {
+        item = { ...item, host: { ...item.host, hostname: (firstHost ??= item.host).hostname } };
+      }
       const kept = redactor ? redactor.redact(item) : item;
       if (kept) itemWriter.add(kept);
     };

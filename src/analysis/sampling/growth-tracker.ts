@@ -150,7 +150,11 @@ export class GrowthTracker {
       if (now.value === undefined) return history.unread();
       if (readded) return history.restart(now, speed);
       if (now.clock <= history.readAt) return history.unchanged();
-      const reason = readsAllOnes(now, history.latest) ? REASONS.allOnes : rejected.get(now);
+      const reason = readsAllOnes(now, history.latest)
+        ? REASONS.allOnes
+        : rejected.size > 0
+        ? rejected.get(now)
+        : undefined;
       return reason ? history.reject(now, reason) : history.accept(now, resetGroups.length > 0, speed);
     });
   }

@@ -1,7 +1,8 @@
 // Growth over a step or a window, and what is certain about it.
-import { counterDelta, counterRate, type CounterShape } from "../../protocol/core/counters.ts";
+import { toNumber } from "../../base/bigint.ts";
+import { counterDelta, type CounterShape } from "../../protocol/core/counters.ts";
 import type { Unit } from "../../protocol/schema/counters/types.ts";
-import { maxRate, RATE_TOLERANCE, REASONS } from "./plausibility.ts";
+import { isAtCeiling, maxRate, RATE_TOLERANCE, REASONS } from "./plausibility.ts";
 
 /** One reading of one counter, from sysfs, netlink or a PerfMgt agent. */
 export interface CounterReading extends CounterShape {
@@ -82,7 +83,7 @@ function withRate(growth: Growth, from: CounterReading, to: CounterReading, spee
   // Files are read in the same order each time, so a slow reading matters only by how much slower it was.
   const doubt = Math.max(from.maxAge ?? 0, to.maxAge ?? 0) + Math.abs((to.readTime ?? 0) - (from.readTime ?? 0));
   if (!isExact(growth) || doubt > growth.seconds * 1000 * MAX_TIME_ERROR) return growth;
-  const rate = counterRate({ growth: growth.amount, status: "exact" }, growth.seconds);
+  const rate = growth.seconds > 0 ? toNumber(growth.amount) / growth.seconds : undefined;
   if (rate && rate > maxRate(to, speed) * RATE_TOLERANCE) growth.reason = REASONS.tooFast;
   else growth.rate = rate;
   return growth;
@@ -96,7 +97,11 @@ export function provesReset(before: CounterReading, now: CounterReading): boolea
 
 /** Between two readings that both have a value, on a link of `speed` bytes a second. */
 export function growthBetween(before: CounterReading, now: CounterReading, othersFell: boolean, speed: number): Growth {
-  const { growth: amount, status } = counterDelta(before.value!, now.value!, now, othersFell);
+  // Nearly every step is a plain rise, for which it is not worth calling the core.
+  const isPlainRise = !othersFell && now.kind !== "gauge" && now.value! >= before.value! && !isAtCeiling(now);
+  const { growth: amount, status } = isPlainRise
+    ? { growth: now.value! - before.value!, status: "exact" as const }
+    : counterDelta(before.value!, now.value!, now, othersFell);
   const seconds = (now.clock - before.clock) / 1000;
   return withRate({ status, amount, seconds, rate: undefined, reason: undefined }, before, now, speed);
 }

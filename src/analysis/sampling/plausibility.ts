@@ -1,5 +1,5 @@
 // Which readings cannot be true. Firmware that fails a query can answer with zeros, all ones or a stale value.
-import { clampCounter } from "../../protocol/core/counters.ts";
+import { toNumber } from "../../base/bigint.ts";
 import type { CounterReading } from "./growth.ts";
 
 export const REASONS = {
@@ -24,6 +24,8 @@ const SMALL_COUNT: bigint = 100n;
 
 const ALL_ONES_32: bigint = 2n ** 32n - 1n;
 const ALL_ONES_64: bigint = 2n ** 64n - 1n;
+/** By width. */
+const CEILINGS: readonly bigint[] = Array.from({ length: 65 }, (_, bits) => 2n ** BigInt(bits) - 1n);
 
 /** The most that a counter can grow in a second on a link of `speed` bytes a second. */
 export function maxRate({ unit }: CounterReading, speed: number): number {
@@ -55,12 +57,12 @@ export function isImpossible(before: CounterReading, now: CounterReading, amount
   if (amount === 0n) return false;
   const seconds = (now.clock - before.clock + (before.maxAge ?? 0) + (before.readTime ?? 0)) / 1000;
   const factor = now.unit === "bytes" || now.unit === "words" ? LOOPBACK_FACTOR : 1;
-  return Number(amount) > maxRate(now, speed) * (seconds * factor + UPDATE_SECONDS);
+  return toNumber(amount) > maxRate(now, speed) * (seconds * factor + UPDATE_SECONDS);
 }
 
 /** Whether it has stopped at the top of its range. */
-export function isAtCeiling({ kind, value, bits }: CounterReading): boolean {
-  return kind === "saturating" && value === clampCounter(ALL_ONES_64, bits);
+export function isAtCeiling({ kind, value, bits }: Pick<CounterReading, "kind" | "value" | "bits">): boolean {
+  return kind === "saturating" && value !== undefined && value >= CEILINGS[bits];
 }
 
 /** Whether it reads 32 or 64 one bits, which it neither stops at nor was about to reach. */

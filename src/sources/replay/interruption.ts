@@ -1,7 +1,7 @@
 // A file is read without ever waiting, so a replay must make room for Ctrl-C itself.
 import { RdmamonError } from "../../base/errors.ts";
 
-const MAX_BUSY_MS = 50;
+const MAX_BUSY_MS = 100;
 
 let lastTurn = 0;
 

@@ -41,6 +41,9 @@ const SHOWN_BY: Readonly<Record<PortTopic, string>> = {
 const MAX_NAMES_SHOWN = 5;
 const SYSFS_SUBJECTS: Readonly<Record<string, string>> = { counters: "the counters", gids: "the GID tables" };
 
+/** Each sample asks again for what the capture lacks, and a new error's stack trace costs more than the sample. */
+const cachedError = memoize((message: string) => new RdmamonError("not_recorded", message));
+
 /** Throws if the answer is the kernel's error. */
 function readingOf(answer: Answer, deviceName?: string): Reading<NldevAttributes> {
   if ("refusal" in answer) throw kernelError(answer.request, deviceName, answer.refusal);
@@ -55,8 +58,6 @@ export class Replay implements Source {
   readonly #plan: PartPlan;
   readonly #hostname: string | undefined;
   readonly #caveats: Caveats;
-  /** Each sample asks again for what the capture lacks, and a new error's stack trace costs more than the sample. */
-  readonly #cachedError: (message: string) => RdmamonError = memoize((text) => new RdmamonError("not_recorded", text));
   /** The events that were passed on the way to the first sample, until someone asks for events or moves on. */
   #earlyEvents: DeviceEvent[];
   #wasInterrupted = false;
@@ -107,11 +108,11 @@ export class Replay implements Source {
     const { isCutOff, losses } = this.#head;
     if (losses.lacksStart || losses.messages + losses.notes > 0) {
       const lost = losses.lacksStart ? "its start is missing" : "some of its packets are cut short or malformed";
-      return this.#cachedError(`The capture does not show ${what}: ${lost}. Use the original file, if there is one.`);
+      return cachedError(`The capture does not show ${what}: ${lost}. Use the original file, if there is one.`);
     }
     const next = isCutOff ? "Try a later --at, or capture it" : "Capture it";
     const orRecord = command.startsWith("-r") ? "" : " or `rdmamon record FILE`";
-    return this.#cachedError(
+    return cachedError(
       `The capture does not show ${what}${isCutOff ? " by that time" : ""}. ` +
         `${next} with \`rdmamon ${command} --write FILE\`${orRecord}.`,
     );

@@ -1,3 +1,4 @@
+import { toNumber } from "../../../base/bigint.ts";
 import { isTrouble } from "../../counters/meanings.ts";
 import { thresholdNamesOf } from "../../counters/netdev.ts";
 import type { PortChange } from "../../counters/port-watch.ts";
@@ -22,6 +23,7 @@ export interface Grown {
   first: number;
   last: number;
   watches: { threshold: ActiveThreshold; watch: LimitWatch }[];
+  unconfirmed?: UnconfirmedRise;
 }
 
 /** The largest RDMA payload, to estimate the packets of a port that counts only bytes. */
@@ -42,7 +44,9 @@ class PacketFlow {
     const packets = traffic[direction === "transmit" ? "transmit_packets" : "receive_packets"].last;
     const bytes = traffic[direction === "transmit" ? "transmit_bytes" : "receive_bytes"].last;
     const measured = [packets, bytes].find((growth) => growth.seconds > 0 && (isExact(growth) || growth.amount > 0n));
-    if (measured) this.rate = Number(measured.amount) / measured.seconds / (measured === bytes ? MAX_PAYLOAD_BYTES : 1);
+    if (measured) {
+      this.rate = toNumber(measured.amount) / measured.seconds / (measured === bytes ? MAX_PAYLOAD_BYTES : 1);
+    }
     const seconds = this.#clock === undefined ? measured?.seconds ?? 0 : (clock - this.#clock) / 1000;
     this.total += (this.rate ?? 0) * seconds;
     this.#clock = clock;
@@ -55,16 +59,14 @@ class PacketFlow {
 
 /** A rise waits for the counter's next reading, which may show that it did not happen. */
 interface UnconfirmedRise {
-  grown: Grown;
   rise: Rise;
   packets: PacketTotals | undefined;
   time: number;
 }
 
 class PortRises {
-  /** By counter. It is undefined for one that nothing is to be said of. */
-  readonly grown = new Map<string, Grown | undefined>();
-  readonly unconfirmed = new Map<string, UnconfirmedRise>();
+  /** By counter. It is null for one that nothing is to be said of. */
+  readonly grown = new Map<string, Grown | null>();
   readonly sent = new PacketFlow();
   readonly received = new PacketFlow();
 
@@ -84,12 +86,20 @@ function begin(
   return watches && { kind, place: placeOf(port), amount: 0n, first: 0, last: 0, watches };
 }
 
-function confirm({ grown, rise, packets, time }: UnconfirmedRise, amount: bigint): void {
+function confirm(grown: Grown, { rise, packets, time }: UnconfirmedRise, amount: bigint): void {
   if (amount <= 0n) return;
   if (grown.amount === 0n) grown.first = time;
   grown.last = time;
   grown.amount += amount;
-  for (const { watch } of grown.watches) watch.add({ ...rise, amount: Number(amount) }, packets);
+  rise.amount = toNumber(amount);
+  for (const { watch } of grown.watches) watch.add(rise, packets);
+}
+
+/** Confirms the latest rise of a counter, but for the part that did not happen. */
+function settle(grown: Grown | null | undefined, retracted: bigint = 0n): void {
+  if (!grown?.unconfirmed) return;
+  confirm(grown, grown.unconfirmed, grown.counter!.last.amount - retracted);
+  grown.unconfirmed = undefined;
 }
 
 /** What the error and congestion counters did in the window, held against their thresholds. */
@@ -103,7 +113,7 @@ export class CounterRises implements Fact {
 
   /** For each port, what grew on it. */
   get byPort(): Grown[][] {
-    const hasGrown = (grown: Grown | undefined): grown is Grown => grown !== undefined && grown.amount > 0n;
+    const hasGrown = (grown: Grown | null): grown is Grown => grown !== null && grown.amount > 0n;
     return [...this.#byPort.values()].map(({ grown }) => [...grown.values()].filter(hasGrown));
   }
 
@@ -113,7 +123,9 @@ export class CounterRises implements Fact {
       rises.sent.update(port, "transmit", clock);
       rises.received.update(port, "receive", clock);
       for (const counter of port.followed) {
-        if (rises.unconfirmed.size > 0 && counter.last.status !== "unknown") this.#settle(rises, counter);
+        const grown = rises.grown.get(counter.id);
+        if (grown === null) continue;
+        if (counter.last.status !== "unknown") settle(grown, counter.retracted);
         if (counter.last.amount > 0n && !counter.supersededBy) this.#addRise(port, rises, counter, time);
       }
     }
@@ -121,10 +133,7 @@ export class CounterRises implements Fact {
   }
 
   finish(): void {
-    for (const { unconfirmed } of this.#byPort.values()) {
-      for (const waiting of unconfirmed.values()) confirm(waiting, waiting.grown.counter!.last.amount);
-      unconfirmed.clear();
-    }
+    for (const { grown } of this.#byPort.values()) grown.forEach((each) => settle(each));
   }
 
   #risesOf({ id }: TrackedPort): PortRises {
@@ -132,27 +141,20 @@ export class CounterRises implements Fact {
     return this.#byPort.get(id)!;
   }
 
-  #settle({ unconfirmed }: PortRises, counter: TrackedCounter): void {
-    const waiting = unconfirmed.get(counter.id);
-    if (!waiting) return;
-    unconfirmed.delete(counter.id);
-    confirm(waiting, waiting.grown.counter!.last.amount - (counter.retracted ?? 0n));
-  }
-
   #addRise(port: TrackedPort, rises: PortRises, counter: TrackedCounter, time: number): void {
     const { id, last, clock, maxAge = 0, readTime } = counter;
     // An adapter without a link can take noise for blocks and frames with errors.
     if (counter.netdev && isInactive(port)) return;
     if (!rises.grown.has(id)) {
-      rises.grown.set(id, this.#beginCounter(port, counter));
+      rises.grown.set(id, this.#beginCounter(port, counter) ?? null);
     }
     const grown = rises.grown.get(id);
     if (!grown) return;
     grown.counter = counter;
     const timeError = (maxAge + (readTime === undefined ? 0 : readTime + UPDATE_DELAY_MS)) / 1000;
-    const rise = { amount: Number(last.amount), seconds: last.seconds, clock, timeError };
+    const rise = { amount: toNumber(last.amount), seconds: last.seconds, clock, timeError };
     const needsPackets = grown.watches.some(({ threshold }) => threshold.limit.percentOfPackets !== undefined);
-    rises.unconfirmed.set(id, { grown, rise, packets: needsPackets ? rises.packetsFor(counter) : undefined, time });
+    grown.unconfirmed = { rise, packets: needsPackets ? rises.packetsFor(counter) : undefined, time };
   }
 
   /** Not every driver counts flaps. */
@@ -160,12 +162,15 @@ export class CounterRises implements Fact {
     if (kind !== "state" || !isActive(before!) || !isInactive(port)) return;
     const rises = this.#risesOf(port);
     if (!rises.grown.has(OBSERVED_FLAPS)) {
-      rises.grown.set(OBSERVED_FLAPS, begin(port, "flap", thresholdsFor(this.#thresholds, "link_downed", "flap")));
+      rises.grown.set(
+        OBSERVED_FLAPS,
+        begin(port, "flap", thresholdsFor(this.#thresholds, "link_downed", "flap")) ?? null,
+      );
     }
     const grown = rises.grown.get(OBSERVED_FLAPS);
     if (!grown) return;
     grown.state = port.state;
-    confirm({ grown, rise: { amount: 1, seconds: 0, clock }, packets: undefined, time }, 1n);
+    confirm(grown, { rise: { amount: 1, seconds: 0, clock }, packets: undefined, time }, 1n);
   }
 
   #beginCounter(port: TrackedPort, counter: TrackedCounter): Grown | undefined {
