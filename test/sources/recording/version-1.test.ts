@@ -36,4 +36,22 @@ test("joined to itself it goes back in time, and is refused", async () => {
   assert.match((await failureOf(openCapture(concat([RECORDING, RECORDING])))).message, "goes back in time");
 });
 
+// The second release's writer made it, of made-up values. It has each member that was added to the version.
+test("the members that came later open whole", async () => {
+  const replay = await openCapture(fixture("recordings/version-1-network.pcapng.gz")), { network } = replay;
+  const { value: [{ counters }] } = await network.counters("eth0");
+  assert.equal(counters, [{ name: "rx_pfc_frames", priority: 3, value: 100n }, { name: "rx_crc_errors", value: 2n }]);
+  assert.equal((await network.netdev("eth0")).value.adapters[0].pfcPriorities, [3]);
+  assert.is((await failureOf(network.netdev("eth9"))).code, "not_found");
+  assert.is((await network.routes("eth0")).value[0].destination, "192.0.2.0/24");
+  assert.is((await network.rules()).value[0].priority, 32766);
+  assert.is((await network.unresolvedNeighbours("eth0")).value[0].state, "FAILED");
+  assert.is((await network.lookUpRoute({ source: "192.0.2.1", destination: "192.0.2.2" })).value.netdev, "eth0");
+  assert.is((await replay.sysfs("mlx5_0", "verbs")).value.uverbs, "uverbs0");
+  assert.is((await replay.sysfs("mlx5_0", "hardware")).value["pci/0/address"], "0000:01:00.0");
+  assert.is((await replay.processes([7], true, true)).get(7).job.memlock.limit, 65536);
+  assert.is((await failureOf(replay.resources("qp", (await replay.devices())[0]))).code, "timeout");
+  assert.equal([replay.damage, replay.remarks()], [undefined, ["The recording was made without mlx5_1."]]);
+});
+
 test.run();
