@@ -1,35 +1,52 @@
 // screenshots.ts [FOLDER]: draws docs/images/viewer.png from the sample; with FOLDER, every view in every look instead.
+import { fleetOf } from "../analysis/compare/fleet.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { inCheckout } from "../support/markdown.ts";
 import { eventually, NARROW, Viewer } from "./support/viewer.ts";
 
-const TABS = ["Overview", "Counters", "Resources", "Messages"];
-const LOOKS = {
-  light: {},
-  dark: { colorScheme: "dark" },
-  narrow: NARROW,
+const FLAPS = { odd: { counters: (second) => ({ link_downed: Number(second >= 4) }) } };
+const sample = (name) => (viewer) => viewer.open(inCheckout(`samples/${name}`));
+
+/** How each is opened, and the tabs that are drawn of it. */
+const SCENES = {
+  host: [sample("incident.pcapng.gz"), ["Overview", "Counters", "Resources", "Messages"]],
+  wire: [sample("dead-peer.pcap.gz"), ["Overview"]],
+  fabric: [sample("fabric.pcapng.gz"), ["Fabric"]],
+  fleet: [(viewer) => viewer.chooseAll(fleetOf(6, { 2: FLAPS, 3: { odd: { firmware: "28.39.1002" } } })), ["Compare"]],
 };
 
-const [folder] = Deno.args, browser = await launchChromium();
+async function show(viewer, tab) {
+  await viewer.show(tab);
+  await eventually(async () => await viewer.find(".card, .list-body .row:not(.pending)").count() > 0, true);
+}
 
-async function shoot(options, tabs, pathOf) {
-  const viewer = await Viewer.start(browser, options);
-  await viewer.openSample();
-  for (const tab of tabs) {
-    await viewer.show(tab);
-    if (tab !== "Overview") await eventually(async () => (await viewer.rows()).length > 0, true);
-    await viewer.page.screenshot({ path: pathOf(tab) });
+async function drawEveryView(browser, folder) {
+  for (const [scene, [open, tabs]] of Object.entries(SCENES)) {
+    for (const isNarrow of [false, true]) {
+      const viewer = await Viewer.start(browser, isNarrow ? NARROW : {});
+      await open(viewer);
+      for (const tab of tabs) {
+        await show(viewer, tab);
+        for (const look of isNarrow ? ["narrow"] : ["light", "dark"]) {
+          await viewer.page.emulateMedia({ colorScheme: look === "dark" ? "dark" : "light" });
+          await viewer.page.screenshot({ path: `${folder}/${scene}-${tab.toLowerCase()}-${look}.png` });
+        }
+      }
+      await viewer.page.close();
+    }
   }
 }
 
+async function drawForManual(browser) {
+  const viewer = await Viewer.start(browser, { viewport: { width: 1100, height: 706 } });
+  await viewer.openSample();
+  await show(viewer, "Counters");
+  await viewer.page.screenshot({ path: inCheckout("docs/images/viewer.png") });
+}
+
+const [folder] = Deno.args, browser = await launchChromium();
 try {
-  if (folder) {
-    for (const [look, options] of Object.entries(LOOKS)) {
-      await shoot(options, TABS, (tab) => `${folder}/${tab.toLowerCase()}-${look}.png`);
-    }
-  } else {
-    await shoot({ viewport: { width: 1100, height: 706 } }, ["Counters"], () => inCheckout("docs/images/viewer.png"));
-  }
+  await (folder ? drawEveryView(browser, folder) : drawForManual(browser));
 } finally {
   await browser.close();
 }
