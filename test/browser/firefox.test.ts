@@ -1,5 +1,6 @@
 // The main paths through each view. The other suites go into their details, in Chromium.
 import * as assert from "uvu/assert";
+import { fleetOf } from "../analysis/compare/fleet.ts";
 import { cli } from "../support/cli.ts";
 import { fixturePath } from "../support/fixtures.ts";
 import { inCheckout } from "../support/markdown.ts";
@@ -63,8 +64,19 @@ test("judges a wire capture that `view` serves", (viewer) => {
   const path = fixturePath("flows/loss.sender.pcap.gz");
   return withView([path], {}, async ({ href }) => {
     await viewer.page.goto(href);
-    await eventually(() => viewer.texts(".verdict"), [await firstLineOfCheck(path)]);
+    await eventually(() => viewer.page.$$eval(".overview .verdict", (lines) => lines.map((line) => line.textContent)), [await firstLineOfCheck(path)]);
+    await viewer.show("Flows");
+    await eventually(async () => (await viewer.rows()).length > 0, true);
   });
+});
+
+test("shows the verdict on a fabric, and on several hosts", async (viewer) => {
+  await viewer.open(inCheckout("samples/fabric.pcapng.gz"));
+  await eventually(async () => (await viewer.texts(".verdict"))[0], /^FABRIC WARNING: .*\(39 nodes, 56 links\)$/);
+  await eventually(async () => (await viewer.column("severity")).filter(Boolean).length, 3);
+  const paths = Object.entries(fleetOf(3)).map(([name, bytes]) => viewer.saved(name, bytes));
+  await viewer.open(...paths);
+  await eventually(() => viewer.texts("h1"), ["3 hosts"]);
 });
 
 test("fits a small window, and scrolls by keys", async (viewer) => {

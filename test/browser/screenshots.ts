@@ -10,7 +10,7 @@ const sample = (name) => (viewer) => viewer.open(inCheckout(`samples/${name}`));
 /** How each is opened, and the tabs that are drawn of it. */
 const SCENES = {
   host: [sample("incident.pcapng.gz"), ["Overview", "Counters", "Resources", "Messages"]],
-  wire: [sample("dead-peer.pcap.gz"), ["Overview"]],
+  wire: [sample("dead-peer.pcap.gz"), ["Overview", "Flows"]],
   fabric: [sample("fabric.pcapng.gz"), ["Fabric"]],
   fleet: [(viewer) => viewer.chooseAll(fleetOf(6, { 2: FLAPS, 3: { odd: { firmware: "28.39.1002" } } })), ["Compare"]],
 };

@@ -1,11 +1,21 @@
 import { plural } from "../../base/text/plural.ts";
-import { formatTime } from "../../base/time.ts";
+import { formatTime, formatToSecond } from "../../base/time.ts";
 import { formatCount } from "../../base/units.ts";
 
 /** The time of day in UTC. */
 export function formatClock(time: number, decimals: number = 3): string {
   if (!Number.isFinite(time)) return "";
   return formatTime(time).split("T")[1].slice(0, decimals > 0 ? 9 + decimals : 8);
+}
+
+function dayOf(time: number): string {
+  return formatToSecond(time).slice(0, 10);
+}
+
+/** `11:00:09 to 11:00:17`, with dates unless all is on the day of `start`. */
+export function formatPeriod(times: readonly number[], start: number = times[0]): string {
+  const isOneDay = times.every((time) => dayOf(time) === dayOf(start));
+  return [...new Set(times.map((time) => `${isOneDay ? "" : `${dayOf(time)} `}${formatClock(time, 0)}`))].join(" to ");
 }
 
 /** From the start of the capture, as `--at` takes it. Rounded up, so that what happened then is included. */

@@ -1,5 +1,5 @@
 // The viewer in a stock Firefox, which playwright cannot drive. Puppeteer speaks WebDriver BiDi to it.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer from "puppeteer-core";
 import { suite } from "uvu";
@@ -65,8 +65,14 @@ class FirefoxViewer {
     page.on("console", (message) => message.type() === "error" && this.faults.push(message.text()));
   }
 
-  async open(path) {
-    await (await this.page.$("input[type=file]")).uploadFile(path);
+  /** Writes a file that goes when the suite ends, and returns its path. */
+  saved(name, bytes) {
+    writeFileSync(join(this.downloads, name), bytes);
+    return join(this.downloads, name);
+  }
+
+  async open(...paths) {
+    await (await this.page.$("input[type=file]")).uploadFile(...paths);
     await this.settled();
   }
 

@@ -9,6 +9,8 @@ import { button, h } from "../widgets/dom.ts";
 import type { Capture } from "../page/capture.ts";
 import { type Links, type View, VIEW_NAMES, type ViewName } from "../page/view.ts";
 
+const SCROLL_KEYS = ["PageDown", "PageUp", "ArrowDown", "ArrowUp", "Home", "End"];
+
 /** The views of one capture, and the tabs that choose among them. */
 export class Workspace {
   readonly tabs: HTMLElement;
@@ -58,6 +60,7 @@ export class Workspace {
         this.#views[name].element,
       )
     );
+    for (const { element } of Object.values(this.#views)) element.tabIndex = -1;
     this.#numberTabs();
     for (const name of VIEW_NAMES) this.#views[name].applies?.then(({ leads }) => this.#offer(name, leads));
   }
@@ -77,8 +80,16 @@ export class Workspace {
     const name = this.#offered()[Number(key) - 1];
     if (name) this.#follow(name);
     else if (key === "/") this.#find(".filter")?.focus();
+    else if (SCROLL_KEYS.includes(key)) this.#focusForScrolling();
     else this.#views[this.#current].onKey?.(key);
     return key === "/";
+  }
+
+  /** The browser scrolls what has the focus, which is the tab or nothing until something in the view is clicked. */
+  #focusForScrolling(): void {
+    const { element } = this.#views[this.#current];
+    if (element.contains(document.activeElement)) return;
+    (element.scrollHeight > element.clientHeight ? element : this.#find(".grid"))?.focus();
   }
 
   #offered(): ViewName[] {

@@ -4,6 +4,7 @@ import type { Status, Verdict } from "../../../analysis/verdict/verdict.ts";
 import { printable } from "../../../base/text/escape.ts";
 import { portName } from "../../../base/text/port-name.ts";
 import { adviceInPageTerms } from "../page-terms.ts";
+import { formatPeriod } from "../format.ts";
 import type { Tone } from "../table.ts";
 import { type Child, h, prose } from "../widgets/dom.ts";
 import { badge, card } from "./overview/card.ts";
@@ -20,7 +21,7 @@ export const SEVERITY_TONES: Readonly<Record<Severity | Status, Tone>> = {
 export interface FindingExtras {
   /** Where it is, if the view has a better name for that than the finding's own. */
   place?: string;
-  /** When it was seen, in a few words. */
+  /** When it was seen, if the view words that itself. */
   period?: string;
   /** One more line of evidence. */
   remark?: string;
@@ -32,8 +33,9 @@ function text(sentence: string): Child[] {
 }
 
 export function findingItem(finding: Finding, isOpen: boolean, extras: FindingExtras = {}): HTMLElement {
-  const { severity, host, summary, evidence, advice } = finding;
-  const { place = printable([host, portName(finding)].filter(Boolean).join(" ")), period, remark, links = [] } = extras;
+  const { severity, host, summary, evidence, advice, first, last = first } = finding;
+  const period = extras.period ?? (first !== undefined && formatPeriod([first, last!]));
+  const { place = printable([host, portName(finding)].filter(Boolean).join(" ")), remark, links = [] } = extras;
   const lines = remark ? [...evidence, remark] : evidence;
   return h(
     "details",

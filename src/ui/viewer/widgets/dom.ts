@@ -50,7 +50,12 @@ export function emptyState(title: string, advice?: string | false): HTMLElement 
   return h("div", { class: "empty" }, h("strong", {}, title), advice && h("p", {}, ...prose(advice)));
 }
 
+/** A line would otherwise end at a date's hyphen. */
+function withUnbrokenTimes(text: string): Child[] {
+  return text.split(/(\d{4}-\d\d-\d\dT[\d:.]+Z)/).map((part, i) => i % 2 ? h("time", {}, part) : part);
+}
+
 /** A sentence of the CLI's, with what it puts in backticks set as code. */
 export function prose(text: string): Child[] {
-  return text.split(/`([^`]+)`/).map((part, i) => i % 2 ? h("code", {}, part) : part);
+  return text.split(/`([^`]+)`/).flatMap((part, i) => i % 2 ? [h("code", {}, part)] : withUnbrokenTimes(part));
 }

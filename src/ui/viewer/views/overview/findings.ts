@@ -2,9 +2,8 @@
 import { PROBLEMS } from "../../../../analysis/flows/diagnosis.ts";
 import type { Finding } from "../../../../analysis/verdict/finding.ts";
 import { printable } from "../../../../base/text/escape.ts";
-import { formatToSecond } from "../../../../base/time.ts";
 import { formatReport } from "../../../health/report-text.ts";
-import { formatClock } from "../../format.ts";
+import { formatPeriod } from "../../format.ts";
 import type { Evidence, History } from "../../model/history.ts";
 import { portsOf } from "../../model/places.ts";
 import type { Links } from "../../page/view.ts";
@@ -14,16 +13,6 @@ import { type FindingExtras, verdictCard } from "../verdict.ts";
 import { card, link } from "./card.ts";
 
 const ABOUT_RESOURCES: readonly Finding["kind"][] = ["qp_error", "device_limit", "cgroup_limit", "leak"];
-
-function dayOf(time: number): string {
-  return formatToSecond(time).slice(0, 10);
-}
-
-/** To the second, with the date on any day but that of `start`. */
-function formatPeriod(times: number[], start: number): string {
-  const isOneDay = times.every((time) => dayOf(time) === dayOf(start));
-  return [...new Set(times.map((time) => `${isOneDay ? "" : `${dayOf(time)} `}${formatClock(time, 0)}`))].join(" to ");
-}
 
 function linksOf(
   { kind, device }: Finding,

@@ -14,8 +14,6 @@ import { deviceCard } from "./devices.ts";
 import { findingsCard } from "./findings.ts";
 import { eventsCard, timelineCard } from "./timeline.ts";
 
-const SCROLL_KEYS = ["PageDown", "PageUp", "ArrowDown", "ArrowUp", "Home", "End"];
-
 /** The replay sees only netlink and PerfMgt, but only it can tell how long a capture took whose clock was set. */
 function spanOf({ range, jumps, summary: { first, last } }: History): string | undefined {
   if (!first || !last) return undefined;
@@ -26,7 +24,7 @@ function spanOf({ range, jumps, summary: { first, last } }: History): string | u
 
 function headline(capture: Capture, history: History): HTMLElement {
   const { host, summary: { packets, messages } } = history;
-  const size = `${plural(messages, "message")} in ${plural(packets, "packet")}, ${formatBytes(capture.file.size)}`;
+  const size = `${messages > 0 ? `${plural(messages, "message")} in ` : ""}${plural(packets, "packet")}, ${formatBytes(capture.file.size)}`;
   const parts = [host.kernel && `Linux ${printable(host.kernel)}`, spanOf(history), size];
   return h(
     "div",
@@ -37,7 +35,7 @@ function headline(capture: Capture, history: History): HTMLElement {
 }
 
 export class OverviewView implements View {
-  readonly element = h("div", { class: "view overview", tabindex: -1 });
+  readonly element = h("div", { class: "view overview" });
 
   constructor(capture: Capture, links: Links) {
     whenReplayed(capture, this.element, (history) => {
@@ -68,10 +66,5 @@ export class OverviewView implements View {
         ),
       );
     });
-  }
-
-  /** The browser scrolls what has the focus, which is the tab or nothing until something here is clicked. */
-  onKey(key: string): void {
-    if (SCROLL_KEYS.includes(key) && !this.element.contains(document.activeElement)) this.element.focus();
   }
 }
