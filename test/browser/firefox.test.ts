@@ -64,7 +64,9 @@ test("judges a wire capture that `view` serves", (viewer) => {
   const path = fixturePath("flows/loss.sender.pcap.gz");
   return withView([path], {}, async ({ href }) => {
     await viewer.page.goto(href);
-    await eventually(() => viewer.page.$$eval(".overview .verdict", (lines) => lines.map((line) => line.textContent)), [await firstLineOfCheck(path)]);
+    await eventually(() => viewer.page.$$eval(".overview .verdict", (lines) => lines.map((line) => line.textContent)), [
+      await firstLineOfCheck(path),
+    ]);
     await viewer.show("Flows");
     await eventually(async () => (await viewer.rows()).length > 0, true);
   });

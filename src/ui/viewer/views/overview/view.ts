@@ -24,7 +24,9 @@ function spanOf({ range, jumps, summary: { first, last } }: History): string | u
 
 function headline(capture: Capture, history: History): HTMLElement {
   const { host, summary: { packets, messages } } = history;
-  const size = `${messages > 0 ? `${plural(messages, "message")} in ` : ""}${plural(packets, "packet")}, ${formatBytes(capture.file.size)}`;
+  const size = `${messages > 0 ? `${plural(messages, "message")} in ` : ""}${plural(packets, "packet")}, ${
+    formatBytes(capture.file.size)
+  }`;
   const parts = [host.kernel && `Linux ${printable(host.kernel)}`, spanOf(history), size];
   return h(
     "div",
