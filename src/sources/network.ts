@@ -98,7 +98,7 @@ export type RouteLookup = { netdev?: string; gateway?: string; isLocal: boolean 
 export interface UnresolvedNeighbour {
   address: string;
   state: "INCOMPLETE" | "FAILED";
-  /** How long ago the entry last changed. The kernel can keep a failed entry for days. */
+  /** How long ago the entry last changed. */
   ageSeconds?: number;
 }
 
@@ -116,6 +116,6 @@ export interface NetworkSource {
   routes(netdev: string): Promise<Reading<Route[]>>;
   rules(): Promise<Reading<RoutingRule[]>>;
   lookUpRoute(query: RouteQuery): Promise<Reading<RouteLookup>>;
-  /** The 64 that changed last. */
+  /** The 64 that changed last, within an hour. */
   unresolvedNeighbours(netdev: string): Promise<Reading<UnresolvedNeighbour[]>>;
 }

@@ -15,8 +15,11 @@ import { placeOf } from "../../src/analysis/processes/workload.ts";
 import { readBatch } from "../../src/ui/rdma/batch.ts";
 import { toHex } from "../../src/base/text/escape.ts";
 import { parseCaptureTime, parseDuration } from "../../src/base/time.ts";
+import { parseNote } from "../../src/sources/recording/notes.ts";
+import { capture } from "../sources/replay/script.ts";
 import { cli } from "../support/cli.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
+import { troubledSample } from "../support/network-notes.ts";
 import { little, utf8 } from "../support/wire.ts";
 import { commandLines, fixturesIn } from "./seeds.ts";
 
@@ -141,6 +144,20 @@ export const TEXT_TARGETS = {
         "resource";
       const { capture } = RDMA_CASES.find(({ args }) => args.includes(others[1]) && args.length < 4) ?? RDMA_CASES[26];
       return checkCommand(["-j", "--from", "-", command, ...others], capture);
+    },
+  },
+  // One note about the network is changed, in a recording whose other notes give it a meaning.
+  network: {
+    share: 1,
+    isText: true,
+    seeds: () => troubledSample().filter(({ network }) => network).map((note) => utf8(JSON.stringify(note))),
+    async run(bytes) {
+      const note = parseNote(bytes);
+      if (!note?.network) return;
+      const notes = troubledSample();
+      const recording = capture(0, { host: {} }, notes.slice(0, -1), note, notes.at(-1));
+      for (const command of ["check", "info", "counters"]) await checkCommand([command, "--from", "-"], recording);
+      await checkCommand(["-j", "check", "--from", "-"], recording);
     },
   },
 };

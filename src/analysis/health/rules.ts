@@ -1,6 +1,7 @@
 import { WIRE_FINDING_KINDS } from "../flows/finding-kinds.ts";
 import type { KindSpec, Rule } from "./rule.ts";
 import { acs } from "./rules/acs.ts";
+import { arpFlux } from "./rules/arp-flux.ts";
 import { baselineGaps } from "./rules/baseline-gaps.ts";
 import { blindSpots } from "./rules/blind-spots.ts";
 import { cgroupLimit } from "./rules/cgroup-limit.ts";
@@ -18,6 +19,7 @@ import { leak } from "./rules/leak.ts";
 import { limitedPkey } from "./rules/limited-pkey.ts";
 import { lockedMemory } from "./rules/locked-memory.ts";
 import { lossyPriority } from "./rules/lossy-priority.ts";
+import { lostPeers } from "./rules/lost-peers.ts";
 import { missingGid } from "./rules/missing-gid.ts";
 import { mixedLinkLayers } from "./rules/mixed-link-layers.ts";
 import { mtuMismatch } from "./rules/mtu-mismatch.ts";
@@ -30,6 +32,7 @@ import { pcieErrors } from "./rules/pcie-errors.ts";
 import { pcieLink } from "./rules/pcie-link.ts";
 import { pfcMismatch } from "./rules/pfc-mismatch.ts";
 import { portDown } from "./rules/port-down.ts";
+import { portRoutes } from "./rules/port-routes.ts";
 import { portSlow } from "./rules/port-slow.ts";
 import { qpError } from "./rules/qp-error.ts";
 import { rateMismatch } from "./rules/rate-mismatch.ts";
@@ -62,6 +65,9 @@ export const RULES: readonly Rule[] = [
   acs,
 
   // The Ethernet side.
+  arpFlux,
+  portRoutes,
+  lostPeers,
   pauseStorm,
   pauseTime,
   pfcMismatch,

@@ -1,5 +1,5 @@
 // The answers about the network that a redacted recording may hold. Each is built anew, so nothing unknown comes along.
-import { formatGid, isIpv4Gid, parseGid } from "../../base/text/address.ts";
+import { formatPrefix, parsePrefix } from "../../base/text/prefix.ts";
 import { isLinkDownReason } from "../../sources/link-down-reasons.ts";
 import type {
   Adapter,
@@ -18,18 +18,15 @@ import { isErrorName } from "./sysfs.ts";
 
 const LINK_KIND = oneOf("vlan bond team veth dummy bridge vrf macvlan macvtap ipvlan ipoib tun vxlan openvswitch");
 const LINK_STATE = oneOf("UNKNOWN NOTPRESENT DOWN LOWERLAYERDOWN TESTING DORMANT UP");
-const IPV4_START_BIT = 96;
 
 function address(text: string | undefined, standIns: StandIns): string | undefined {
   return text && (standIns.address(text) ?? standIns.drop("addresses of an unknown form") ?? "::");
 }
 
 function prefix(text: string, standIns: StandIns): string {
-  const [, start = "", length] = /^(.+)\/(\d{1,3})$/.exec(text) ?? [];
-  const gid = parseGid(start);
-  const bits = Number(length) + (gid && isIpv4Gid(gid) ? IPV4_START_BIT : 0);
-  if (!gid || bits > 128) return standIns.drop("addresses of an unknown form") ?? "::/128";
-  return `${formatGid(standIns.addresses.prefix(gid, bits))}/${length}`;
+  const range = parsePrefix(text);
+  if (!range) return standIns.drop("addresses of an unknown form") ?? "::/128";
+  return formatPrefix({ ...range, start: standIns.addresses.prefix(range.start, range.bits) });
 }
 
 function mac(text: string | undefined, standIns: StandIns): string | undefined {

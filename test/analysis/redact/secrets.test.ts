@@ -67,6 +67,12 @@ class Secrets {
     return bytes;
   }
 
+  mac() {
+    const text = this.bytes(6).toString("hex").match(/../g).join(":");
+    this.needles.push(Buffer.from(text));
+    return text;
+  }
+
   ipv4() {
     const bytes = Buffer.from([this.random.pick([10, 52, 172, 192]), ...this.random.bytes(3)]);
     this.needles.push(bytes, Buffer.from(bytes.join(".")), Buffer.from(bytes.toString("hex").match(/..../g).join(":")));
@@ -182,6 +188,42 @@ function netlinkWith(secrets) {
   ];
 }
 
+function networkNotesWith(secrets) {
+  const word = () => secrets.word(), ipv4 = () => secrets.ipv4().join(".");
+  const address = () => secrets.random.pick([word, ipv4, () => secrets.gid()])();
+  const prefix = () => secrets.random.pick([word, () => `${ipv4()}/32`, () => `${secrets.gid()}/128`])();
+  const mac = () => secrets.random.pick([word, () => secrets.mac()])();
+  const link = () => ({
+    ...{ name: word(), kind: word(), isUp: true, hasCarrier: true, state: word(), mac: mac(), more: word() },
+    master: { name: word(), kind: word(), more: word() },
+  });
+  const settings = {
+    pause: { rx: true, tx: true, more: word() },
+    dscpPriorities: [{ dscp: 1, priority: 1, more: word() }],
+  };
+  const values = [
+    ["netdev", {
+      ...link(),
+      addresses: [{ address: address(), prefixLength: 8, more: word() }],
+      arp: { arpIgnore: 0, arpAnnounce: 0, arpFilter: 0, rpFilter: 0, more: word() },
+      through: [link()],
+      adapters: [{ ...link(), ...settings, downReason: word() }],
+    }],
+    ["counters", { [`${word()}/rx_discards`]: "1", [`eth0/${word()}`]: "1", [`eth0/rx_pfc_frames/${word()}`]: "1" }],
+    ["routes", [{ destination: prefix(), gateway: address(), table: 1, more: word() }]],
+    ["rules", [{ family: "INET", priority: 1, source: prefix(), outputNetdev: word(), more: word() }]],
+    ["lookup", { netdev: word(), gateway: address(), isLocal: false, more: word() }],
+    ["lookup", { error: word() }],
+    ["neighbours", [{ address: address(), state: "FAILED", more: word() }]],
+    [word(), word()],
+  ];
+  const question = (topic) => ({ topic, netdev: word(), source: address(), destination: address(), more: word() });
+  return [
+    ...values.map(([topic, value]) => ({ network: { ...question(topic), value } })),
+    { network: { ...question("routes"), error: { code: "io", more: word() } } },
+  ];
+}
+
 function notesWith(secrets) {
   const device = secrets.word();
   const fromJson = { dev_index: 0, event_type: secrets.word(), lid: secrets.word(), stat_res: secrets.word() };
@@ -195,6 +237,7 @@ function notesWith(secrets) {
     { unanswered: { command: secrets.word(), attributes: {}, dump: true, reason: "timeout" } },
     { left_out: [{ name: secrets.word(), more: secrets.word() }] },
     { lost: { kind: "note", sysfs: { device: secrets.word(), part: secrets.word() }, more: secrets.word() } },
+    ...networkNotesWith(secrets),
     { sample: 0 },
   ];
 }

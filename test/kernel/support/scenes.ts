@@ -181,7 +181,7 @@ export async function resetScene(): Promise<void> {
 
 const NETNS_MODE = "/sys/module/ib_core/parameters/netns_mode";
 const devices = () => namesIn("/sys/class/infiniband");
-const netdevs = () => namesIn("/sys/class/net").filter((name) => name !== "lo");
+const netdevs = () => namesIn("/sys/class/net").filter((name) => name !== "lo" && name !== "bonding_masters");
 
 /** A removal may fail because another took the thing along, so only the result counts. */
 async function removeAll(what: string, list: () => string[], removal: (name: string) => string[]): Promise<void> {

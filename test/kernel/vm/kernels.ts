@@ -18,7 +18,7 @@ const BOOT_MODULES = [
   ...["crc32_generic", "rdma_rxe", "rdma_ucm", "ib_umad"],
 ];
 /** There for a test to `modprobe`. */
-const SPARE_MODULES = ["nlmon", "8021q"];
+const SPARE_MODULES = ["nlmon", "8021q", "bonding", "bridge"];
 
 export type KernelName = keyof typeof SOURCES;
 export const KERNEL_NAMES = Object.keys(SOURCES) as KernelName[];

@@ -3,7 +3,7 @@ import type { NetdevCounterName } from "../../../protocol/schema/netdev-counters
 import type { NetdevCounter } from "../../network.ts";
 import { readFecCounters, readPauseCounters, readPfcCounters } from "./adapter.ts";
 import type { Channel } from "./channel.ts";
-import { DriverStrings } from "./driver-strings.ts";
+import { DriverStrings, listStrings } from "./driver-strings.ts";
 
 type NetlinkRead = (channel: Channel, adapter: string) => Promise<NetdevCounter[]>;
 
@@ -34,7 +34,7 @@ export class AdapterCounterReader {
   async read(channel: Channel): Promise<NetdevCounter[]> {
     let counters = await this.#strings?.read(channel);
     if (!counters) {
-      this.#strings = await DriverStrings.list(channel, this.adapter);
+      this.#strings = new DriverStrings(this.adapter, await listStrings(channel, this.adapter));
       this.#reads = undefined;
       counters = await this.#strings.read(channel) ?? [];
     }

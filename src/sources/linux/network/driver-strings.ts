@@ -45,14 +45,24 @@ async function countStrings(channel: Channel, netdev: string): Promise<number> {
   return answer?.[4] ?? 0;
 }
 
+/** The names of the driver's counters. There are none if it refuses. */
+export async function listStrings(channel: Channel, netdev: string): Promise<string[]> {
+  const count = await countStrings(channel, netdev);
+  if (count === 0) return [];
+  const buffer = new ArrayBuffer(12 + (count + SPARE_ENTRIES) * STRING_BYTES);
+  const answer = await run(channel, netdev, buffer, [ETHTOOL_GSTRINGS, ETH_SS_STATS, count]);
+  const text = new TextDecoder("latin1").decode(new Uint8Array(buffer, 12, (answer?.[2] ?? 0) * STRING_BYTES));
+  return (text.match(/.{32}/gs) ?? []).map((name) => name.split("\0", 1)[0]);
+}
+
 /** Where the counters that matter are among one adapter's strings. */
 export class DriverStrings {
   readonly #netdev: string;
   readonly #count: number;
   readonly #wanted: [index: number, id: CounterId][] = [];
-  #values: ArrayBuffer | undefined;
+  #buffer: ArrayBuffer | undefined;
 
-  private constructor(netdev: string, names: readonly string[]) {
+  constructor(netdev: string, names: readonly string[]) {
     this.#netdev = netdev;
     this.#count = names.length;
     names.forEach((name, index) => {
@@ -61,22 +71,17 @@ export class DriverStrings {
     });
   }
 
-  static async list(channel: Channel, netdev: string): Promise<DriverStrings> {
-    const count = await countStrings(channel, netdev);
-    if (count === 0) return new DriverStrings(netdev, []);
-    const buffer = new ArrayBuffer(12 + (count + SPARE_ENTRIES) * STRING_BYTES);
-    const answer = await run(channel, netdev, buffer, [ETHTOOL_GSTRINGS, ETH_SS_STATS, count]);
-    const text = new TextDecoder("latin1").decode(new Uint8Array(buffer, 12, (answer?.[2] ?? 0) * STRING_BYTES));
-    return new DriverStrings(netdev, (text.match(/.{32}/gs) ?? []).map((name) => name.split("\0", 1)[0]));
+  /** Every value, until the next call. Undefined if the driver refuses, or its list has changed. */
+  async readValues(channel: Channel): Promise<BigUint64Array | undefined> {
+    this.#buffer ??= new ArrayBuffer(8 + (this.#count + SPARE_ENTRIES) * 8);
+    const answer = await run(channel, this.#netdev, this.#buffer, [ETHTOOL_GSTATS, this.#count]);
+    return answer?.[1] === this.#count ? new BigUint64Array(this.#buffer, 8, this.#count) : undefined;
   }
 
-  /** Undefined if the driver refuses, or its list has changed. An adapter with nothing of interest is not asked. */
+  /** An adapter with nothing of interest is not asked. */
   async read(channel: Channel): Promise<NetdevCounter[] | undefined> {
     if (this.#wanted.length === 0) return [];
-    this.#values ??= new ArrayBuffer(8 + (this.#count + SPARE_ENTRIES) * 8);
-    const answer = await run(channel, this.#netdev, this.#values, [ETHTOOL_GSTATS, this.#count]);
-    if (answer?.[1] !== this.#count) return undefined;
-    const values = new BigUint64Array(this.#values, 8);
-    return this.#wanted.map(([index, id]) => ({ ...id, value: values[index] }));
+    const values = await this.readValues(channel);
+    return values && this.#wanted.map(([index, id]) => ({ ...id, value: values[index] }));
   }
 }

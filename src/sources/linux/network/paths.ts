@@ -13,6 +13,8 @@ type NeighbourReply = Reply<RouteStructs["ndmsg"], RouteSets["neighbour"]>;
 /** With more, a note would be too large for Wireshark. */
 const MAX_ROWS = 1000;
 const MAX_NEIGHBOURS = 64;
+/** The kernel can keep a failed entry for days. */
+const MAX_AGE_SECONDS = 3600;
 /** USER_HZ, in which a neighbour's ages are given. */
 const TICKS_PER_SECOND = 100;
 
@@ -88,5 +90,7 @@ export async function readUnresolvedNeighbours(channel: Channel, netdev: string)
     }];
   };
   const neighbours = await channel.dump({ command: "GETNEIGH", attributes: { ifindex } }, pick);
-  return neighbours.sort((a, b) => (a.ageSeconds ?? 0) - (b.ageSeconds ?? 0)).slice(0, MAX_NEIGHBOURS);
+  return neighbours.filter(({ ageSeconds = 0 }) => ageSeconds <= MAX_AGE_SECONDS).sort((a, b) =>
+    (a.ageSeconds ?? 0) - (b.ageSeconds ?? 0)
+  ).slice(0, MAX_NEIGHBOURS);
 }
