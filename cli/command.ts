@@ -15,6 +15,8 @@ export interface CommandSpec {
   name: string;
   /** Any prefix selects it, as in `rdma`. The first such command in the table wins. */
   abbreviates?: true;
+  /** Its input is named by an argument, where other commands have --from. */
+  readsFiles?: true;
   summary: string;
   /**
    * Each form, without the leading `rdmamon`. Completion is read from these: words in lower case are offered as they

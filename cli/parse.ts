@@ -41,6 +41,9 @@ export function checkOptions(given: readonly GivenOption[], command: CommandSpec
   const seeHelp = `See \`rdmamon ${command ? `${command.name} ` : ""}--help\`.`;
   for (const { name, spelling, value } of given) {
     const spec = allowed.find((option) => option.name === name);
+    if (!spec && name === "from" && command?.readsFiles) {
+      throw usageError(`\`${command.name}\` takes its file without --from. ${seeHelp}`);
+    }
     if (!spec) {
       const hint = didYouMean(spelling, allowed.map((option) => `--${option.name}`));
       throw usageError(`${command ? `\`${command.name}\` has` : "There is"} no option ${spelling}.${hint} ${seeHelp}`);

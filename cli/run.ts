@@ -1,8 +1,23 @@
-import { type CommandSpec, usageError } from "./command.ts";
+import { RdmamonError } from "../src/base/errors.ts";
+import { type CommandSpec, type Invocation, usageError } from "./command.ts";
 import { BATCH } from "./commands/table.ts";
 import { ClosedPipe, type Io } from "./io.ts";
 import { checkOptions, findCommand, splitCommandLine } from "./parse.ts";
 import { report } from "./report.ts";
+
+const CAPTURE_NAME = /\.(pcap|pcapng|strace)(\.gz|\.zst)?$/i;
+
+/** A capture that is named without --from fails as a device or a keyword, which would not tell what to do. */
+async function runCommand(command: CommandSpec, invocation: Invocation): Promise<number> {
+  try {
+    return await (await command.load()).run(invocation) ?? 0;
+  } catch (error) {
+    const capture = invocation.args.find((word) => CAPTURE_NAME.test(word));
+    const lacksFrom = command.options.some(({ name }) => name === "from") && !invocation.options.has("from");
+    if (!(error instanceof RdmamonError) || capture === undefined || !lacksFrom) throw error;
+    throw usageError(`\`${command.name}\` reads a capture with --from: write --from ${capture}`);
+  }
+}
 
 /** Runs one command line and returns its exit code. It never throws. */
 export async function runCli(argv: readonly string[], io: Io): Promise<number> {
@@ -26,7 +41,7 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
       io.stdout.write((await import("./help.ts")).help(command));
       return 0;
     }
-    return await (await command.load()).run({ io, options, args, rest }) ?? 0;
+    return await runCommand(command, { io, options, args, rest });
   } catch (error) {
     if (error instanceof ClosedPipe) return 0;
     report(io, error);

@@ -1,6 +1,6 @@
 // Where a command's capture goes: a file, or with `-` standard output.
-import { type CaptureFile, createPlainFile } from "../../src/sources/linux/capture-file.ts";
-import type { CaptureTarget } from "../../src/sources/linux/capture-output.ts";
+import type { CaptureFile } from "../../src/sources/linux/capture-file.ts";
+import { type CaptureTarget, createNamedFile } from "../../src/sources/linux/capture-output.ts";
 import { usageError } from "../command.ts";
 import { ClosedPipe, type Io, type Output } from "../io.ts";
 import { errorCode } from "./files.ts";
@@ -14,7 +14,7 @@ function binaryOutput({ stdout }: Io): Output {
 
 /** Each write blocks until it is done. */
 export function createCaptureFile(io: Io, path: string, overwrite: boolean): CaptureFile {
-  if (path !== "-") return createPlainFile(path, overwrite);
+  if (path !== "-") return createNamedFile(path, overwrite);
   const stdout = binaryOutput(io);
   return { write: (blocks) => stdout.write(blocks), size: () => 0, close: () => {} };
 }

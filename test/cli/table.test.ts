@@ -60,6 +60,16 @@ test("prefixes resolve as in rdma, and the other commands are spelled out", () =
   assert.throws(() => findCommand("deco"), /Did you mean "decode"/);
 });
 
+test("a capture that is named as another command takes it gets the right form", async () => {
+  for (const words of [["counters"], ["info"], ["fabric"], ["link"], ["resource", "show", "qp"]]) {
+    assert.match((await cli([...words, "a/b/node.pcapng.gz"])).stderr, "write --from a/b/node.pcapng.gz");
+  }
+  for (const name of ["decode", "flows", "view", "compare", "extract"]) {
+    assert.match((await cli([name, "--from", "node.pcapng"])).stderr, "takes its file without --from");
+  }
+  assert.match((await cli(["record", "--from", "node.pcapng"])).stderr, "has no option --from");
+});
+
 test("the version is that of the package", async () => {
   const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
   for (const words of [["-V"], ["--version"], ["-Version"], ["link", "-V"]]) {

@@ -13,6 +13,7 @@ export const CONTEXT_CAVEAT: string = "The layouts of hns and mlx5 are known. ml
 
 export const CONTEXT: CommandSpec = {
   name: "context",
+  readsFiles: true,
   summary: "The fields of raw contexts that `rdma -r -j` printed",
   usage: ["context qp|cq|mr|srq FILE", "context qp|cq|mr|srq --diff FILE [FILE]"],
   description: [

@@ -3,6 +3,7 @@ import { JSON_OUTPUT } from "./options.ts";
 
 export const DECODE: CommandSpec = {
   name: "decode",
+  readsFiles: true,
   summary: "Every netlink message and MAD in a capture",
   usage: ["decode [-j | --tree] [--summary | --packets] [FILTERS] FILE", "decode [-j | --tree] --hex [HEX… | FILE]"],
   description: [

@@ -3,6 +3,7 @@ import { JSON_OUTPUT, OVERWRITE, PRETTY } from "./options.ts";
 
 const COMPARE: CommandSpec = {
   name: "compare",
+  readsFiles: true,
   summary: "Name the hosts that are unlike the others",
   usage: ["compare FILE… [--since TIME] [--at TIME]"],
   description: [
@@ -29,6 +30,7 @@ const COMPARE: CommandSpec = {
 
 const EXTRACT: CommandSpec = {
   name: "extract",
+  readsFiles: true,
   summary: "Cut a part out of a recording, and redact it on request",
   usage: ["extract FILE… FILE [--since TIME] [--at TIME] [--device NAMES] [--redact]"],
   description: [

@@ -3,6 +3,7 @@ import { JSON_OUTPUT, PRETTY } from "./options.ts";
 
 export const FLOWS: CommandSpec = {
   name: "flows",
+  readsFiles: true,
   summary: "Each QP's traffic in a wire capture, and what went wrong",
   usage: ["flows [-j | --csv] [--qp N] [--since TIME] [--until TIME] FILE"],
   description: [

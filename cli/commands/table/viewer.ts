@@ -3,6 +3,7 @@ import type { CommandSpec } from "../../command.ts";
 export const VIEWER_COMMANDS: readonly CommandSpec[] = [
   {
     name: "view",
+    readsFiles: true,
     summary: "The browser viewer, served on loopback",
     usage: ["view [--port N] [FILE]"],
     description: [

@@ -104,6 +104,7 @@ export async function extract(parts: CaptureParts, sink: Sink, options: ExtractO
 
 function nothingToExtract(): RdmamonError {
   const message =
-    "The capture holds no recording and no RDMA netlink. Cut a capture of the wire, or of MADs, with editcap.";
+    "The capture holds no recording and no RDMA netlink. A capture of the wire, or of MADs, cannot be redacted. " +
+    "To cut one, use editcap.";
   return new RdmamonError("not_recorded", message);
 }

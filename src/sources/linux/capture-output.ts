@@ -1,4 +1,4 @@
-// Opens the place that `record` or `trace` writes to.
+// Opens the place that a capture is written to.
 import { statSync } from "node:fs";
 import { RdmamonError } from "../../base/errors.ts";
 import { type CaptureFile, createPlainFile } from "./capture-file.ts";
@@ -34,12 +34,16 @@ function reopenPipe(descriptor: number | undefined): PipeFile | undefined {
   }
 }
 
-/** A file whose name ends in .gz is compressed. The caller must `drain` the result between writes and before closing it. */
+/** Each write blocks until it is done. A file whose name ends in .gz is compressed, unless it is a named pipe. */
+export function createNamedFile(path: string, overwrite: boolean): CaptureFile {
+  return /\.gz$/i.test(path) && !isPipe(path) ? new GzipFile(path, overwrite) : createPlainFile(path, overwrite);
+}
+
+/** The caller must `drain` the result between writes and before closing it. */
 export function openCaptureOutput(target: CaptureTarget): CaptureFile {
   if ("path" in target) {
     const { path, overwrite } = target;
-    if (isPipe(path)) return new PipeFile(path);
-    return /\.gz$/i.test(path) ? new GzipFile(path, overwrite) : createPlainFile(path, overwrite);
+    return isPipe(path) ? new PipeFile(path) : createNamedFile(path, overwrite);
   }
   const { stream } = target;
   return reopenPipe(stream.descriptor) ?? { write: (blocks) => stream.write(blocks), size: () => 0, close: () => {} };

@@ -11,11 +11,11 @@ const WIDTH = 100;
 const KEPT =
   "Kept: times, counters, states and rates; the numbers of resources, processes, LIDs and TCP ports; PSNs; " +
   "kernel and firmware versions; PCI addresses; and the names that drivers and udev give, such as mlx5_0 and eth0. " +
-  "Nothing else was copied. Read it with `rdmamon decode` and `strings` before you send it.";
+  "Nothing else was copied. Read it with `rdmamon decode FILE` and `zcat -f FILE | strings` before you send it.";
 
 function section(title: string, counts: Record<string, number>): string {
-  const rows = Object.entries(counts).map(([what, count]) => [formatCount(BigInt(count)), what]);
-  return rows.length === 0 ? "" : `\n${title}\n${formatTable(rows, "rl", "  ")}`;
+  const rows = Object.entries(counts).map(([what, count]) => [what, formatCount(BigInt(count))]);
+  return rows.length === 0 ? "" : `\n${title}\n${formatTable(rows, "lr", "  ")}`;
 }
 
 /** What was written to the file `name`, and what redaction did. It repeats none of the originals. */

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { concat } from "../../../src/capture/chunks.ts";
@@ -108,6 +109,16 @@ test("a rotation whose clock was set back becomes one file", () =>
     assert.is(await check("out.pcapng"), await check("in"));
   }));
 
+test("a name that ends in .gz is compressed", () =>
+  withFolder({ "in.pcapng": INCIDENT }, async (folder) => {
+    for (const name of ["out.pcapng", "out.pcapng.gz"]) {
+      await cli(["extract", `${folder}/in.pcapng`, `${folder}/${name}`]);
+    }
+    const plain = readFileSync(`${folder}/out.pcapng`), compressed = readFileSync(`${folder}/out.pcapng.gz`);
+    assert.ok(gunzipSync(compressed).equals(plain));
+    assert.ok(compressed.length < plain.length / 4);
+  }));
+
 test("it replaces no file unasked, never its input, and leaves none after a mistake", () =>
   withFolder({ "in.pcapng": INCIDENT, "old": "old", "wire": fixture("mad/roce-stock-rxe.pcap") }, async (folder) => {
     const errorOf = async (input, output, ...more) =>
@@ -116,7 +127,7 @@ test("it replaces no file unasked, never its input, and leaves none after a mist
     assert.match(await errorOf("in.pcapng", "./in.pcapng", "--overwrite"), "is also the input");
     assert.match(await errorOf("in.pcapng", "new", "--device", "rxe7"), 'no device "rxe7"');
     assert.match(await errorOf("in.pcapng", "new", "--since", "+1h"), "earlier --since");
-    assert.match(await errorOf("wire", "new"), "editcap");
+    assert.match(await errorOf("wire", "new"), /cannot be redacted.*editcap/);
     assert.equal([readFileSync(`${folder}/old`, "utf8"), existsSync(`${folder}/new`)], ["old", false]);
     assert.is(statSync(`${folder}/in.pcapng`).size, INCIDENT.length);
     assert.match((await cli(["extract", "only"])).stderr, "rdmamon extract IN OUT");

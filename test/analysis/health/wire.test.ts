@@ -5,6 +5,7 @@ import { checkCapture } from "../../../src/analysis/health/wire-captures.ts";
 import { check as checkInLibrary } from "../../../src/health.ts";
 import { cli, startCli } from "../../support/cli.ts";
 import { fixture, fixturePath } from "../../support/fixtures.ts";
+import { inCheckout } from "../../support/markdown.ts";
 
 const scene = (name) => fixturePath(`flows/${name}.pcap.gz`);
 const bytesOf = (name) => new Uint8Array(gunzipSync(fixture(`flows/${name}.pcap.gz`)));
@@ -121,6 +122,12 @@ test("checkCapture gives the command's findings", async () => {
     const { report } = await check(["--from", fixturePath(name)]);
     assert.equal(findings.map(({ summary }) => summary), report.findings.map(({ summary }) => summary));
   }
+});
+
+test("a saved sweep is sent on to fabric", async () => {
+  const { code, stdout } = await cli(["check", "-j", "--from", inCheckout("samples/fabric.pcapng.gz")]);
+  assert.is(code, 3);
+  assert.match(JSON.parse(stdout).findings[0].advice, "rdmamon fabric --from");
 });
 
 test.run();

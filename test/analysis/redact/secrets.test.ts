@@ -276,7 +276,7 @@ test("a real recording keeps its findings and counters, and loses nothing that i
     return [findings.map(({ kind, severity, first }) => [kind, severity, first]), not_checked.length, counters];
   };
   assert.equal(await answers(bytes), await answers(INCIDENT));
-  assert.match(report, /1 {2}host names[^]*\d {2}memory keys/);
+  assert.match(report, /host names +1\n[^]*memory keys[a-z ]* \d/);
   assert.not.match(report, /unknown|attributes not known/);
 });
 

@@ -27,7 +27,9 @@ function failingDevice({ name, errors }: DeviceSample): Finding {
 function neverMeasured(port: TrackedPort, { firstReadAt }: PortCoverage): Finding {
   const finding = { ...UNKNOWN, ...placeOf(port), summary: "Its errors could not be measured." };
   if (firstReadAt !== undefined) {
-    const advice = "Growth needs two readings: give a longer --window, or a recording from `rdmamon record`.";
+    const advice = port.device.startsWith("lid:")
+      ? "Growth needs two readings. If this is a saved sweep of a fabric, `rdmamon fabric --from FILE` judges it."
+      : "Growth needs two readings: give a longer --window, or a recording from `rdmamon record`.";
     return { ...finding, evidence: ["Its counters were read only once"], advice };
   }
   const failed = port.counters.find((counter) => watchesLink(counter) && !isReadable(counter));
