@@ -3,21 +3,18 @@ import { type Judgement, judgeSweep } from "../../src/analysis/fabric/judge.ts";
 import { FabricReporter } from "../../src/analysis/fabric/report.ts";
 import { SWEEP_LIMITS } from "../../src/analysis/fabric/sweep.ts";
 import { watchFabric } from "../../src/analysis/fabric/watch.ts";
-import type { Threshold } from "../../src/analysis/health/thresholds.ts";
 import { parseLocalPort } from "../../src/analysis/perf/target.ts";
 import { EXIT_CODES } from "../../src/analysis/verdict/verdict.ts";
 import { parseDuration } from "../../src/base/time.ts";
 import { fabricJson } from "../../src/ui/fabric/json.ts";
 import { formatFabricVerdict } from "../../src/ui/fabric/verdict.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
-import { type Io, remark } from "../io.ts";
+import { remark } from "../io.ts";
 import { portOpener, readNodeNames, requestLimits, savedSweeps, sweepTimes } from "../mads.ts";
 import { withSource } from "../source.ts";
-import { readTextInput } from "../text-input.ts";
+import { readThresholds } from "../thresholds.ts";
 import { printVerdict } from "../verdict.ts";
 import { withSweepProgress } from "./fabric-progress.ts";
-
-const MAX_THRESHOLD_BYTES = 1 << 20;
 
 const CLASHES: readonly (readonly [string, string])[] = [
   ["links", "nodes"],
@@ -47,14 +44,6 @@ function windowOf(options: Options): number | undefined {
   const seconds = text === undefined ? undefined : parseDuration(text, "--window");
   if (seconds === 0) throw usageError("--window must be more than zero. Leave it out for a single sweep.");
   return seconds;
-}
-
-async function readThresholds(io: Io, path: string | undefined): Promise<Threshold[] | undefined> {
-  if (path === undefined) return undefined;
-  const { parseThresholds } = await import("../../src/analysis/health/threshold-file.ts");
-  const tooLarge = `${path} is over 1 MiB, too large for thresholds. Check the path.`;
-  const text = await readTextInput(io, path, MAX_THRESHOLD_BYTES, tooLarge);
-  return parseThresholds(text, path === "-" ? "standard input" : path);
 }
 
 async function print({ io, options }: Invocation, judgement: Judgement): Promise<number> {
@@ -87,7 +76,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const limits = requestLimits(options, SWEEP_LIMITS);
   const window = windowOf(options);
   const names = await readNodeNames(io, options);
-  const thresholds = await readThresholds(io, options.value("thresholds"));
+  const thresholds = await readThresholds(invocation);
   const baseline = options.has("baseline") ? await savedSweeps(io, options.values("baseline")) : undefined;
   if (baseline?.damage) throw baseline.damage;
 

@@ -169,7 +169,11 @@ export function matches(message: StoredMessage, query: Query): boolean {
 /** The line of `tree` that shows why the message matches. */
 export function matchingLine(message: StoredMessage, tree: TreeField[], query: Query): TreeField | undefined {
   const fields = query.match(entryOf(message, columnFields(message), layoutOf(message), tree));
-  const status = fields?.some(({ key }) => key === "status") &&
-    tree.find(({ label }) => label === "header")?.children.find(({ label }) => label.startsWith("status: "));
-  return fields?.find(({ line }) => line)?.line ?? (status || undefined);
+  const line = fields?.find(({ line }) => line)?.line;
+  if (line) return line;
+  // Two columns repeat a line of the tree.
+  const hasMatched = (column: string): boolean => fields?.some(({ key }) => key === column) ?? false;
+  if (message.fault && hasMatched("error")) return tree.find(({ label }) => label === describeFault(message.fault!));
+  if (!hasMatched("status")) return undefined;
+  return tree.find(({ label }) => label === "header")?.children.find(({ label }) => label.startsWith("status: "));
 }
