@@ -52,6 +52,23 @@ test("the README lists every page", () => {
   assert.equal(PAGES.slice(1).filter((page) => !readme.includes(`](${page}) `)), []);
 });
 
+test("the commands in the README's table of uses parse", () => {
+  const uses = readFileSync(inCheckout("README.md"), "utf8").split("## Use")[1].split("```")[0];
+  const commands = [...uses.matchAll(/`rdmamon (.*?)`/g)].map(([, words]) => words.split(" "));
+  assert.ok(commands.length > 0);
+  for (const args of commands) {
+    const { options, words } = splitCommandLine(args);
+    checkOptions(options, findCommand(words[0]));
+    for (const path of args.filter(isBundled)) assert.ok(existsSync(inCheckout(path)), path);
+  }
+});
+
+test("the page on embedding lists every entry point", () => {
+  const { exports } = JSON.parse(readFileSync(inCheckout("package.json"), "utf8"));
+  const page = readFileSync(inCheckout("docs/embedding.md"), "utf8");
+  assert.equal(Object.keys(exports).filter((path) => !page.includes(`| \`rdmamon${path.slice(1)}\` |`)), []);
+});
+
 test("the example file of thresholds is read", () => {
   const rules = parseThresholds(codeBlocks("docs/rules.md", "conf")[0].code, "page");
   const names = rules.filter(({ source }) => source.startsWith("page")).map(({ name }) => name);

@@ -1,4 +1,4 @@
-// Runs the kernel tests, or one script, on Debian's kernels in QEMU. See docs/testing.md.
+// Runs the kernel tests, or one script, on Debian's kernels in QEMU. See docs/kernel-tests.md.
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";

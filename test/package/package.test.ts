@@ -124,6 +124,21 @@ test("the suite passes in Chromium", async () => {
   }
 });
 
+test("the manual's page decodes a chosen file", async () => {
+  const [bundling] = codeBlocks("docs/embedding.md", "sh").filter(({ code }) => code.includes("esbuild"));
+  succeed(project(), "sh", ["-ec", bundling.code.replace("npx --yes ", join(ROOT, "node_modules/esbuild/bin/"))]);
+  writeFileSync(join(project(), "page.html"), codeBlocks("docs/embedding.md", "html")[0].code);
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage();
+    await page.goto(`file://${project()}/page.html`);
+    await page.setInputFiles("input", inPackage("dist/samples/incident.pcapng.gz"));
+    assert.is(await page.locator("pre:not(:empty)").textContent(), "RENAME storage0\n");
+  } finally {
+    await browser.close();
+  }
+});
+
 test("the decoder alone is at most 80 KB gzipped in a browser bundle", () => {
   const stdin = { contents: 'export { decodeCapture } from "rdmamon";', resolveDir: project() };
   const size = gzipSync(bundle({ stdin, minify: true }), { level: 9 }).length;

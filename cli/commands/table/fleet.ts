@@ -49,7 +49,7 @@ const EXTRACT: CommandSpec = {
   ],
   examples: [
     { command: "extract node.pcapng minute.pcapng --since +10m --at +11m", does: "Cut out one minute" },
-    { command: "extract /var/log/rdmamon ticket.pcapng --device mlx5_5 --redact", does: "Make a file for a vendor" },
+    { command: "extract /var/lib/rdmamon ticket.pcapng --device mlx5_5 --redact", does: "Make a file for a vendor" },
   ],
   load: () => import("../extract.ts"),
 };

@@ -1,4 +1,4 @@
-// The growth of one port's counters from sample to sample. docs/counters.md explains the rules.
+// The growth of one port's counters from sample to sample. docs/growth.md explains the rules.
 import { groupBy } from "../../base/group-by.ts";
 import { type Change, CounterHistory } from "./counter-history.ts";
 import { type CounterReading, provesReset, UNKNOWN } from "./growth.ts";

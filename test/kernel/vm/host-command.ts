@@ -15,7 +15,7 @@ export async function hostCommand(argv: string[], options: Deno.CommandOptions =
 
 export function explainMissing(program: string, error: unknown): unknown {
   if (!(error instanceof Deno.errors.NotFound)) return error;
-  return new Error(`${program} is not installed; docs/testing.md lists the packages that the kernel tests need`);
+  return new Error(`${program} is not installed; .ci/run lists the packages that the kernel tests need`);
 }
 
 export function messageOf(error: unknown): string {
