@@ -75,7 +75,7 @@ async function withHost<Result>({ io, options }: Invocation, use: Use<Result>): 
   // The capture has standard output to itself.
   if (path === "-") io.stdout = io.stderr;
   try {
-    const recorder = new RecordingWriter(file.write);
+    const recorder = new RecordingWriter((blocks, canWait) => file.write(blocks, canWait));
     return await useAndClose(io, new LiveHost({ sysfs }, recorder), (source) => use(source, recorder));
   } finally {
     io.stdout = stdout;
