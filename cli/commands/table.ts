@@ -14,7 +14,7 @@ import { VIEWER_COMMANDS } from "./table/viewer.ts";
 
 export { BATCH } from "./table/rdma.ts";
 
-export const SUMMARY = "Reads and explains Linux RDMA netlink and PerfMgt MADs, live or from a capture";
+export const SUMMARY = "Finds why RDMA fails on a Linux host, a fabric or the wire, live or from a file";
 
 export const GLOBAL_OPTIONS: readonly OptionSpec[] = [
   { name: "help", short: "h", help: "Show help" },

@@ -13,7 +13,7 @@ import {
   PduTag,
 } from "../protocol/schema/packet.ts";
 
-/** The version of the notes in a recording, which docs/captures.md describes. */
+/** The version of the notes in a recording, which docs/recording-format.md describes. */
 export const FORMAT_VERSION = 1;
 
 const utf8 = new TextEncoder();

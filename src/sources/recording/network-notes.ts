@@ -1,4 +1,4 @@
-// How a recording keeps the answers about the network. docs/captures.md describes it; it is kept for good.
+// How a recording keeps the answers about the network. docs/recording-format.md describes it; it is kept for good.
 import type { AdapterCounters } from "../network.ts";
 import {
   NETWORK_FAILURES,

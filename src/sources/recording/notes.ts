@@ -1,4 +1,4 @@
-// What a recording holds beside netlink. docs/captures.md describes it; it is kept for good.
+// What a recording holds beside netlink. docs/recording-format.md describes it; it is kept for good.
 import type { NldevAttributes } from "../../protocol/generated/nldev.ts";
 import { NO_ANSWER_REASONS, type NoAnswerReason } from "../failures.ts";
 import type { Request } from "../questions.ts";

@@ -108,7 +108,7 @@ test("the manual lists every metric, and the examples use no other", () => {
   const names = Object.values(METRICS).map(({ name }) => name);
   for (const name of names) {
     const short = name.replace("rdmamon_fabric_", "");
-    assert.match(read(short === name ? "docs/prometheus.md" : "docs/fabric.md"), `\`${short}\``);
+    assert.match(read(short === name ? "docs/prometheus.md" : "docs/fabric-metrics.md"), `\`${short}\``);
   }
   const examples = ["alerts.yml", "fabric-alerts.yml", "grafana-dashboard.json"]
     .map((file) => read(`examples/prometheus/${file}`)).join("");
