@@ -36,6 +36,14 @@ export function findCommand(word: string): CommandSpec {
   throw usageError(`There is no command "${word}".${hint} See \`rdmamon --help\`.`);
 }
 
+/** Commands that replay end their stretch of time with --at, and those that list packets with --until. */
+const SAME_JOB: Readonly<Record<string, string>> = { "--at": "--until", "--until": "--at" };
+
+function optionHint(spelling: string, allowed: string[]): string {
+  const twin = SAME_JOB[spelling];
+  return didYouMean(allowed.includes(twin) ? twin : spelling, allowed);
+}
+
 export function checkOptions(given: readonly GivenOption[], command: CommandSpec | undefined): Options {
   const allowed = command ? [...command.options, ...GLOBAL_OPTIONS] : ALL_OPTIONS;
   const seeHelp = `See \`rdmamon ${command ? `${command.name} ` : ""}--help\`.`;
@@ -45,7 +53,7 @@ export function checkOptions(given: readonly GivenOption[], command: CommandSpec
       throw usageError(`\`${command.name}\` takes its file without --from. ${seeHelp}`);
     }
     if (!spec) {
-      const hint = didYouMean(spelling, allowed.map((option) => `--${option.name}`));
+      const hint = optionHint(spelling, allowed.map((option) => `--${option.name}`));
       throw usageError(`${command ? `\`${command.name}\` has` : "There is"} no option ${spelling}.${hint} ${seeHelp}`);
     }
     if (spec.value && (value === undefined || /^--[a-z]/.test(value))) {

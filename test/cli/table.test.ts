@@ -70,6 +70,11 @@ test("a capture that is named as another command takes it gets the right form", 
   assert.match((await cli(["record", "--from", "node.pcapng"])).stderr, "has no option --from");
 });
 
+test("--at and --until each point to the other", async () => {
+  assert.match((await cli(["flows", "--at", "+1s", "a.pcap"])).stderr, 'Did you mean "--until"?');
+  assert.match((await cli(["check", "--until", "+1s"])).stderr, 'Did you mean "--at"?');
+});
+
 test("the version is that of the package", async () => {
   const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
   for (const words of [["-V"], ["--version"], ["-Version"], ["link", "-V"]]) {
