@@ -44,10 +44,14 @@ function megabytesADay({ withNetlink, withNetdevs }) {
   const gzip = new GrowingGzip();
   const pending = [];
   let size = 0;
-  const writer = new RecordingWriter((blocks, canWait) => {
-    pending.push(blocks);
-    if (!canWait) size += gzip.add(concat(pending.splice(0))).piece.length;
-  }, true);
+  const writer = new RecordingWriter(
+    (blocks, canWait) => {
+      pending.push(blocks);
+      if (!canWait) size += gzip.add(concat(pending.splice(0))).piece.length;
+    },
+    true,
+    true,
+  );
   let clock = START;
   let seq = 0;
   const now = () => {

@@ -124,6 +124,15 @@ const SCENES = [
     ]),
   ],
   [["statistic", "counters", "check"], withNetlink([counters(5)], [counters(9)])],
+  [
+    OF_COUNTERS,
+    withNetlink([LISTING, INFO, counters(5), sysfs("counters", inPort(COUNTS))], [
+      { ...sysfs("counters", inPort({ "counters/link_downed": "2" }), "changed"), series: "a" },
+      network("counters", { value: { "eth0/rx_pfc_duration/3": "5" } }),
+      { ...network("counters", { changed: { "eth0/rx_pfc_duration/3": "6" } }), series: "b" },
+      { rdmamon: 2, rises: [[1, 400], [7, 300, [4]], ["a", 200, [1], 0.5], ["b", 100, [-3]]] },
+    ]),
+  ],
   [["link -d", "dev -d", "info", "check"], withNetlink([port("ACTIVE")], [port("DOWN")])],
   [["resource show qp -dd", "ps", "ps --interval 1", "check"], withNetlink([FAILED_QP, PROCESSES])],
   [

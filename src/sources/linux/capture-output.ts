@@ -34,9 +34,14 @@ function reopenPipe(descriptor: number | undefined): PipeFile | undefined {
   }
 }
 
-/** Each write blocks until it is done. A file whose name ends in .gz is compressed, unless it is a named pipe. */
+/** A file whose name ends in .gz is compressed, unless it is a named pipe. */
+export function isCompressed(path: string): boolean {
+  return /\.gz$/i.test(path) && !isPipe(path);
+}
+
+/** Each write blocks until it is done. */
 export function createNamedFile(path: string, overwrite: boolean): CaptureFile {
-  return /\.gz$/i.test(path) && !isPipe(path) ? new GzipFile(path, overwrite) : createPlainFile(path, overwrite);
+  return isCompressed(path) ? new GzipFile(path, overwrite) : createPlainFile(path, overwrite);
 }
 
 /** The caller must `drain` the result between writes and before closing it. */

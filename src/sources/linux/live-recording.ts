@@ -4,7 +4,7 @@ import type { Recording } from "../recording/recording.ts";
 import { RecordingWriter } from "../recording/writer.ts";
 import type { Source } from "../source.ts";
 import type { CaptureFile } from "./capture-file.ts";
-import { type CaptureTarget, openCaptureOutput } from "./capture-output.ts";
+import { type CaptureTarget, isCompressed, openCaptureOutput } from "./capture-output.ts";
 import { LiveHost } from "./host.ts";
 import { RotatingFile } from "./rotation.ts";
 
@@ -48,7 +48,8 @@ export async function openLiveRecording(options: LiveRecordingOptions): Promise<
   const rotating = rotation && openRotatingFile(target, rotation);
   const file: CaptureFile = rotating ?? openCaptureOutput(target);
   const drain = async (stop: AbortSignal): Promise<void> => await file.drain?.(stop);
-  const writer = new RecordingWriter((blocks, canWait) => file.write(blocks, canWait), true);
+  const writesRises = "path" in target && isCompressed(target.path);
+  const writer = new RecordingWriter((blocks, canWait) => file.write(blocks, canWait), true, writesRises);
   const source = new LiveHost({ sysfs }, writer);
   return {
     source,

@@ -34,6 +34,12 @@ export interface Loss {
   sysfs?: { device: string; part: string } | "unknown";
 }
 
+/**
+ * A reading that differs from the one before it only in how much each counter rose. It names a request's sequence
+ * number or a `series`, and was made `age` microseconds before its note.
+ */
+export type Rise = [seqOrSeries: number | string, age: number, rises?: number[], took?: number];
+
 export interface Note {
   /** Starts a recording. */
   host?: HostInfo;
@@ -41,6 +47,10 @@ export interface Note {
   clock_offset?: number;
   /** Requests, by sequence number, that were sent again this many milliseconds ago and got the same answer. */
   again?: [seq: number, age: number][];
+  /** A compressed recording has these in place of `again`. */
+  rises?: Rise[];
+  /** The name by which later rows of `rises` carry on this note's `sysfs` or `network`. */
+  series?: string;
   /** The processes that are new or changed, and null for those to forget. */
   processes?: Record<string, ProcessNote | null>;
   sysfs_devices?: string[];
@@ -66,12 +76,20 @@ const memlock = shape({ limit: (limit) => limit === null || isNumber(limit), pin
 const job = shape({ memlock: optional(memlock), environment: optional(mapOf(isText)) });
 const isProcess = shape({ name: text, tgid: number, cgroup: text, rdma_limits: optional(limits), job: optional(job) });
 
+const isWhole: Check = (value) => Number.isInteger(value) && isNumber(value);
+const areRises = optional(listOf(isWhole));
+const isRise: Check = (row) =>
+  Array.isArray(row) && (isNumber(row[0]) || isText(row[0])) && isWhole(row[1]) && Math.abs(row[1]) < 1e12 &&
+  areRises(row[2]) && number(row[3]);
+
 const MEMBERS: Readonly<Record<keyof Note, Check>> = {
   host: shape({ hostname: text, kernel: text }),
   clock_offset: isNumber,
   again: listOf((pair) =>
     Array.isArray(pair) && isNumber(pair[0]) && isNumber(pair[1]) && pair[1] >= 0 && pair[1] < 1e9
   ),
+  rises: listOf(isRise),
+  series: isText,
   processes: mapOf((value) => value === null || isProcess(value)),
   sysfs_devices: listOf(isText),
   sysfs: shape({

@@ -5,7 +5,7 @@ import type { NetworkOutcome, NetworkQuestion } from "../network-questions.ts";
 import type { Request } from "../questions.ts";
 import type { HostInfo, ProcessInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
 import { NetworkChanges } from "./network-notes.ts";
-import type { Note, ProcessNote, SysfsNote } from "./notes.ts";
+import type { Note, ProcessNote, Rise, SysfsNote } from "./notes.ts";
 import {
   fileHeader,
   FORMAT_VERSION,
@@ -15,6 +15,8 @@ import {
   notePacket,
 } from "../../capture/write-pcapng.ts";
 import { Repeats } from "./repeats.ts";
+import { PendingRises } from "./pending-rises.ts";
+import { SeriesWriter, VERSION_WITH_RISES } from "./series.ts";
 
 export interface Packet {
   stamp: Stamp;
@@ -52,6 +54,8 @@ function processNote({ name, tgid, cgroup, rdmaLimits, job }: ProcessInfo, old: 
 export class RecordingWriter {
   readonly #sink: Sink;
   readonly #repeats: Repeats | undefined;
+  readonly #rises: PendingRises | undefined;
+  #series = new SeriesWriter();
   #failure: { error: unknown } | undefined;
   #offset: number | undefined;
   #hasInfiniband = false;
@@ -60,10 +64,14 @@ export class RecordingWriter {
   readonly #sysfs = new Map<string, Partial<Record<SysfsPart, SysfsFiles>>>();
   #network = new NetworkChanges();
 
-  /** With `skipsRepeats`, an exchange that equals the last of its kind takes a few bytes in a note. */
-  constructor(sink: Sink, skipsRepeats: boolean = false) {
+  /**
+   * With `skipsRepeats`, an exchange that equals the last of its kind takes a few bytes in a note.
+   * With `writesRises` too, so does any reading in which only counters have moved.
+   */
+  constructor(sink: Sink, skipsRepeats: boolean = false, writesRises: boolean = false) {
     this.#sink = sink;
     this.#repeats = skipsRepeats ? new Repeats() : undefined;
+    this.#rises = writesRises ? new PendingRises(() => this.#write(this.#pendingRepeats())) : undefined;
   }
 
   /** Begins a file. Nothing in it depends on what came before. */
@@ -72,6 +80,7 @@ export class RecordingWriter {
     this.#processes.clear();
     this.#sysfs.clear();
     this.#network = new NetworkChanges();
+    this.#series = new SeriesWriter();
     this.#hasInfiniband = false;
     this.#offset = Math.round(stamp.time - stamp.clock);
     this.#write([fileHeader(), this.#noteBlock(stamp, { host, clock_offset: this.#offset })]);
@@ -79,8 +88,13 @@ export class RecordingWriter {
 
   /** A request and the datagrams that answered it. */
   exchange(packets: readonly Packet[], isDump: boolean): void {
-    const seq = this.#repeats?.find(packets);
-    if (seq !== undefined) return void this.#again.push({ seq, stamp: packets[isDump ? packets.length - 1 : 1].stamp });
+    const repeat = this.#repeats?.find(packets, this.#rises !== undefined);
+    if (repeat) {
+      const { seq, rises } = repeat, { stamp } = packets[isDump ? packets.length - 1 : 1];
+      if (this.#rises) this.#addRise(stamp, rises ? [seq, 0, rises] : [seq, 0]);
+      else this.#again.push({ seq, stamp });
+      return;
+    }
     const blocks = this.#pendingRepeats();
     packets.forEach(({ stamp, bytes }, i) =>
       blocks.push(...this.#step(stamp), netlinkPacket(stamp.time, i === 0, bytes))
@@ -104,9 +118,10 @@ export class RecordingWriter {
   }
 
   note(stamp: Stamp, note: Note): void {
-    const again = this.#takeRepeats(stamp);
+    const short = this.#rises ? this.#series.shorten(note) : note;
+    if (Array.isArray(short)) return this.#addRise(stamp, short);
     const canWait = note.sample === undefined && !note.event;
-    this.#write([...this.#step(stamp), this.#noteBlock(stamp, { ...again, ...note })], canWait);
+    this.#write([...this.#step(stamp), this.#noteBlock(stamp, { ...this.#takeRepeats(stamp), ...short })], canWait);
   }
 
   processes(stamp: Stamp, asked: Iterable<number>, found: ReadonlyMap<number, ProcessInfo>): void {
@@ -159,7 +174,8 @@ export class RecordingWriter {
   }
 
   flush(): void {
-    if (this.#again.length > 0) this.#write(this.#pendingRepeats());
+    const blocks = this.#pendingRepeats();
+    if (blocks.length > 0) this.#write(blocks);
     this.check();
   }
 
@@ -168,16 +184,26 @@ export class RecordingWriter {
   }
 
   #noteBlock({ time }: Stamp, note: Note): Uint8Array {
-    return notePacket(time, JSON.stringify({ rdmamon: FORMAT_VERSION, ...note }));
+    return notePacket(time, JSON.stringify({ rdmamon: this.#rises ? VERSION_WITH_RISES : FORMAT_VERSION, ...note }));
+  }
+
+  #addRise(stamp: Stamp, rise: Rise): void {
+    const blocks = this.#step(stamp);
+    if (blocks.length > 0) this.#write(blocks, true);
+    this.#rises!.add(stamp, rise);
   }
 
   /** The note that says that the clock was set, if it was. */
   #step(stamp: Stamp): Uint8Array[] {
     const offset = Math.round(stamp.time - stamp.clock);
-    return offset === this.#offset ? [] : [this.#noteBlock(stamp, { clock_offset: this.#offset = offset })];
+    if (offset === this.#offset) return [];
+    // The ages of rises count on the wall clock, so they cannot reach across the step.
+    const rises = this.#rises ? this.#pendingRepeats() : [];
+    return [...rises, this.#noteBlock(stamp, { clock_offset: this.#offset = offset })];
   }
 
-  #takeRepeats({ clock }: Stamp): Note {
+  #takeRepeats({ time, clock }: Stamp): Note {
+    if (this.#rises?.lastStamp) return { rises: this.#rises.take(time) };
     if (this.#again.length === 0) return {};
     return {
       again: this.#again.splice(0).map(({ seq, stamp }) => [seq, Math.max(0, toMicrosecond(clock - stamp.clock))]),
@@ -186,7 +212,7 @@ export class RecordingWriter {
 
   /** Repeats come before whatever is written next, to keep the order of events. */
   #pendingRepeats(): Uint8Array[] {
-    const stamp = this.#again.at(-1)?.stamp;
+    const stamp = this.#rises?.lastStamp ?? this.#again.at(-1)?.stamp;
     return stamp ? [...this.#step(stamp), this.#noteBlock(stamp, this.#takeRepeats(stamp))] : [];
   }
 

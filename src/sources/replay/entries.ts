@@ -7,7 +7,7 @@ import type { MadMessage, Message } from "../../protocol/messages.ts";
 import { NETLINK_RDMA } from "../../protocol/schema/netlink.ts";
 import { noAnswerRefusal } from "../failures.ts";
 import { type Question, questionOf } from "../questions.ts";
-import { type Note, parseNote } from "../recording/notes.ts";
+import { type Note, parseNote, type Rise } from "../recording/notes.ts";
 import type { DeviceEvent, PerfSample, Stamp } from "../source.ts";
 import { CaptureClock, ORDER_TOLERANCE_MS } from "./clock.ts";
 import { HostSelector } from "./hosts.ts";
@@ -15,6 +15,7 @@ import { type Loss, lossOfNote } from "./losses.ts";
 import { type Exchange, Pairing } from "./pairing.ts";
 import { perfSampleOf } from "./perf-samples.ts";
 import { RepeatableExchanges } from "./repeats.ts";
+import { mayHoldRises, SeriesReader, withRises } from "./series.ts";
 
 export type Entry =
   & {
@@ -47,7 +48,8 @@ const sysfsSubject = memoize((part: string) => memoize((device: string) => `sysf
 
 /** Only a recorder writes these members, and it writes a `host` note first. */
 function isFromRecorder(note: Note): boolean {
-  return (note.again ?? note.sysfs ?? note.sysfs_devices ?? note.network ?? note.processes ?? note.sample) !==
+  return (note.again ?? note.rises ?? note.sysfs ?? note.sysfs_devices ?? note.network ?? note.processes ??
+    note.sample) !==
     undefined;
 }
 
@@ -63,6 +65,7 @@ export class EntryBuilder {
   readonly #clock = new CaptureClock();
   readonly #pairing = new Pairing((exchange) => this.#addExchange(exchange));
   #repeatable = new RepeatableExchanges();
+  #series = new SeriesReader();
   #time: string | null = null;
   #lastSampleEnd: Stamp | undefined;
   /** The name of a file whose first packet is still to come. */
@@ -96,7 +99,7 @@ export class EntryBuilder {
     if (note?.host || this.#newFile !== undefined) this.#beginSection(record.time, note);
     this.#time = record.time ?? this.#time;
     if (note) this.#addNote(note);
-    else if (record.protocol === "note") this.#addLoss(lossOfNote(record.json));
+    else if (record.protocol === "note") this.#addLostNote(record.json);
     else this.#addMessage(record);
     if (record.time !== null) this.first ??= this.#stamp();
   }
@@ -106,8 +109,13 @@ export class EntryBuilder {
     if (!this.#clock.beginSection(time, note?.clock_offset)) throw this.#backInTime(this.#clock.last.time, time);
     this.#newFile = undefined;
     this.#lastSampleEnd = undefined;
-    this.#repeatable = new RepeatableExchanges();
+    this.#forgetReadings();
     this.isRecording = note?.host !== undefined;
+  }
+
+  #forgetReadings(): void {
+    this.#repeatable = new RepeatableExchanges();
+    this.#series = new SeriesReader();
   }
 
   #backInTime(from: number, to: number): RdmamonError {
@@ -126,6 +134,17 @@ export class EntryBuilder {
 
   #addLoss(loss: Loss): void {
     this.#emit({ type: "loss", stamp: this.#stamp(), loss });
+  }
+
+  #addLostNote(json: Uint8Array): void {
+    if (mayHoldRises(json)) this.#loseRises();
+    else this.#addLoss(lossOfNote(json));
+  }
+
+  /** Later rises would be added to values that are too low. */
+  #loseRises(): void {
+    this.#forgetReadings();
+    this.#addLoss({ kind: "note", sysfs: "unknown" });
   }
 
   #addMessage(message: Message): void {
@@ -198,9 +217,36 @@ export class EntryBuilder {
       const earlier = { time: stamp.time - age, clock: stamp.clock - age };
       this.#emit({ type, stamp: earlier, exchange, question, subject, hasCounters });
     }
+    for (const rise of note.rises ?? []) this.#addRise(rise, stamp);
+    if (note.series !== undefined) this.#series.begin(note.series, note);
     if (note.unanswered) this.#addUnanswered(note.unanswered);
     if (note.lost) this.#addLoss(note.lost);
     if (note.event) this.#addEvent(note.event.kind, note.event.attributes);
+    this.#emitNote(note, stamp);
+  }
+
+  /** A row whose first reading is missing is passed over, since that loss has been reported. */
+  #addRise(rise: Rise, noted: Stamp): void {
+    const [name, age, rises] = rise;
+    const time = (Math.round(noted.time * 1000) - age) / 1000;
+    const stamp = { time, clock: time - (noted.time - noted.clock) };
+    if (typeof name === "string") {
+      const note = this.#series.next(rise);
+      if (note) this.#emitNote(note, stamp);
+      else if (this.#series.has(name)) this.#loseRises();
+      return;
+    }
+    const old = this.#repeatable.get(name);
+    if (!old) return;
+    const { type, question, subject, hasCounters } = old;
+    const exchange = rises ? withRises(old.exchange, rises) : old.exchange;
+    if (!exchange) return this.#loseRises();
+    const entry = { type, stamp, exchange, question, subject, hasCounters };
+    if (rises) this.#repeatable.update(entry);
+    this.#emit(entry);
+  }
+
+  #emitNote(note: Note, stamp: Stamp): void {
     const subject = note.sysfs ? sysfsSubject(note.sysfs.part)(note.sysfs.device) : note.network && "network";
     this.#emit({ type: "note", stamp, note, subject, hasCounters: note.sysfs?.part === "counters" });
   }

@@ -7,7 +7,18 @@ import type { Playhead } from "./playhead.ts";
 import type { DeviceEvent, HostInfo, Reading, Stamp, SysfsFiles, SysfsPart } from "../source.ts";
 
 /** The members of a note that a replay turns into other items, or that the writer of an extract makes anew. */
-const NOT_FACTS = ["host", "clock_offset", "again", "sysfs", "network", "event", "unanswered", "sample"] as const;
+const NOT_FACTS = [
+  "host",
+  "clock_offset",
+  "again",
+  "rises",
+  "series",
+  "sysfs",
+  "network",
+  "event",
+  "unanswered",
+  "sample",
+] as const;
 
 /** The members of a note that refer to no earlier packet. */
 export type Facts = Omit<Note, (typeof NOT_FACTS)[number]>;

@@ -20,6 +20,11 @@ export class RepeatableExchanges {
     return this.#bySeq.get(seq);
   }
 
+  /** Puts a later state of an exchange in its place. */
+  update(entry: ExchangeEntry): void {
+    this.#bySeq.set(entry.exchange.seq, entry);
+  }
+
   #forget(subject: string): void {
     const seq = this.#seqBySubject.get(subject);
     if (seq === undefined) return;

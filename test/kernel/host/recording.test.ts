@@ -14,6 +14,7 @@ async function checkOpens(path, protocols) {
 
 test("netlink and notes are both dissected", async () => {
   await checkOpens(fixturePath("recordings/version-1.pcapng.gz"), ["exported_pdu:json", "netlink"]);
+  await checkOpens(fixturePath("recordings/version-2.pcapng.gz"), ["exported_pdu:json", "netlink"]);
 });
 
 test("so is what this version writes", async () => {
