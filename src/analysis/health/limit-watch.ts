@@ -66,6 +66,8 @@ export class LimitWatch {
   isOver = false;
   /** Whether any rise came while the port's packets were known. */
   hasSeenPackets = false;
+  /** Whether the latest minute's rises are over the share of the packets, be they only one or two. */
+  isShareHigh = false;
   readonly #limit: ThresholdLimit;
   readonly #periodSeconds: number;
   readonly #period: SlidingSum;
@@ -96,9 +98,11 @@ export class LimitWatch {
       return;
     }
     this.hasSeenPackets = true;
+    const minuteShare = shareOf(this.#minute, packets) ?? 0;
+    this.isShareHigh = minuteShare * 100 > percentOfPackets + ROUNDING;
     if (isTooFast) this.#judgeShare(recentShare, percentOfPackets);
     const isSteady = this.#minute.perPeriod >= MIN_FOR_SHARE * Math.max(1, this.#limit.over / this.#periodSeconds);
-    if (isSteady) this.#judgeShare(shareOf(this.#minute, packets) ?? 0, percentOfPackets);
+    if (isSteady) this.#judgeShare(minuteShare, percentOfPackets);
   }
 
   /** `projected`: over, if the rest of a period goes on like the window. `too_soon`: the same, on too few rises. */

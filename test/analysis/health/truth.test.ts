@@ -45,6 +45,12 @@ test("loss is a share of the packets on its own side, however slow the link", as
   assert.equal(brief(await rising({ port_xmit_data: 2e9, packet_seq_err: 5 })), ["note loss"]);
 });
 
+test("a large share of a few events is too few to judge, and is not called few among the packets", async () => {
+  const { findings: [{ severity, evidence }] } = await rising({ port_xmit_packets: 100, packet_seq_err: 1 }, 4);
+  assert.is(severity, "note");
+  assert.match(evidence[0], "too few to judge as a share of the packets");
+});
+
 test("a file can give a share, and a rate alone keeps its old meaning", async () => {
   const under = (text) => rising({ ...BUSY, packet_seq_err: 80 }, 6, { thresholds: parseThresholds(text, "f") });
   assert.is((await under("loss warning 1/s")).status, "warning");
@@ -129,6 +135,27 @@ test("counters that stop being readable are unknown, unless they come back", asy
   assert.match(lost.findings[0].evidence[0], "link_error_recovery: ETIMEDOUT");
   assert.is((await blind((n) => n === 5)).status, "unknown");
   assert.is((await blind((n) => n === 2 || n === 3)).status, "ok");
+});
+
+test("a port whose state fails to be read is unknown, unless only in the last sample or it comes back", async () => {
+  const failing = (fails) => {
+    const host = scriptedHost(4, () => [{}, {}]);
+    const { sysfs } = host;
+    host.sysfs = async (name, part) => {
+      const reading = await sysfs(name, part);
+      if (name !== "mlx5_1" || part !== "info" || !fails(host.now().clock / 1000)) return reading;
+      return { ...reading, value: { ...reading.value, "ports/1/state": { error: "EIO" } } };
+    };
+    return checkHealth(host);
+  };
+  for (const from of [0, 2]) {
+    const { status, findings } = await failing((n) => n >= from);
+    assert.equal([status, findings.map(({ device, evidence }) => [device, ...evidence])], ["unknown", [
+      ["mlx5_1", "state: EIO"],
+    ]]);
+  }
+  assert.is((await failing((n) => n === 3)).status, "ok");
+  assert.is((await failing((n) => n < 3)).status, "ok");
 });
 
 test("a port that a recording stops reading is unknown", async () => {

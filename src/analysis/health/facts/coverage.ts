@@ -34,6 +34,8 @@ export interface PortCoverage {
   /** The clock of its newest reading, and the longest time between two readings, in milliseconds. */
   newestClock: number;
   longestGap: number;
+  /** Why the port's state could not be read in the last sample, and in how many samples running. */
+  stateFailure?: { error: string; samples: number };
 }
 
 function watchedOn(port: TrackedPort): PortCoverage["watched"] {
@@ -67,6 +69,13 @@ function update(coverage: PortCoverage, port: TrackedPort, time: number): void {
   } else coverage.worseSamples++;
 }
 
+/** A state that a capture merely lacks is no failure. */
+function stateErrorOf({ state, device, port }: TrackedPort, devices: readonly DeviceSample[]): string | undefined {
+  if (state !== undefined || port === null) return undefined;
+  const file = devices.find(({ name }) => name === device)?.files[`ports/${port}/state`];
+  return typeof file === "object" ? file.error : undefined;
+}
+
 /** Follows which ports were really measured, since nothing to measure is not the same as nothing wrong. */
 export class Coverage implements Fact {
   /** By the port's ID. */
@@ -95,6 +104,8 @@ export class Coverage implements Fact {
         this.ports.set(port.id, coverage);
       }
       update(coverage, port, sample.time);
+      const error = stateErrorOf(port, sample.devices);
+      coverage.stateFailure = error ? { error, samples: (coverage.stateFailure?.samples ?? 0) + 1 } : undefined;
     }
   }
 }

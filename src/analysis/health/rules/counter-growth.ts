@@ -54,6 +54,7 @@ function judge(grown: Grown, windowSeconds: number): Judged {
   if (verdict === "too_soon") detail = `, too few to judge in less than --window 1${per}`;
   else if (per === "s" && grown.amount > 1n) detail = `, at up to ${formatPerSecond(peak)}`;
   if (watch.peakShare !== undefined) detail += ` and ${formatShare(watch.peakShare)} of the packets`;
+  else if (isByShare && watch.isShareHigh) detail += ", too few to judge as a share of the packets";
   else if (isByShare) detail += ", which is few among the port's packets";
   const limit = describeThreshold(threshold, isByShare ? `${percentOfPackets}%` : rateLimit);
   return { grown, severity: verdict === "over" ? threshold.level : "note", evidence: `${growth}${detail} (${limit})` };

@@ -69,6 +69,18 @@ function wentSilent(port: TrackedPort, coverage: PortCoverage, endClock: number)
   };
 }
 
+/** Such a port may well be down. A single failure is most often a rename or a removal in the middle of a reading. */
+function stateUnreadable(port: TrackedPort, { stateFailure }: PortCoverage): Finding | undefined {
+  if (!stateFailure || stateFailure.samples < 2) return undefined;
+  return {
+    ...UNKNOWN,
+    ...placeOf(port),
+    summary: "Its state could not be read.",
+    evidence: [`state: ${stateFailure.error}`],
+    advice: DRIVER_ADVICE,
+  };
+}
+
 function nothingMeasured(hasPorts: boolean): Finding {
   return {
     ...UNKNOWN,
@@ -107,7 +119,8 @@ export const unmeasured = defineRule({
       const seen = coverage.ports.get(port.id)!;
       if (!port.present || isInactive(port)) continue;
       if (seen.isMeasured) {
-        const finding = wentBlind(port, seen) ?? wentSilent(port, seen, window.end.clock);
+        const finding = wentBlind(port, seen) ?? wentSilent(port, seen, window.end.clock) ??
+          stateUnreadable(port, seen);
         const isReported = findings.some(({ device, port: number }) => device === port.device && number === undefined);
         if (finding && !isReported) findings.push(finding);
         if (!finding) notChecked.push(...gapsOf(port, seen));
