@@ -1,13 +1,12 @@
 import { hasCode } from "../../base/errors.ts";
 import { driverNamed } from "../../protocol/contexts/drivers.ts";
 import type { Device, Source, SysfsFiles } from "../../sources/source.ts";
+import { infoIn } from "../counters/device-info.ts";
 
 function driverInSysfs(files: SysfsFiles): string | undefined {
-  const { "device/driver": link, "device/uevent": uevent, node_desc: description } = files;
+  const { driver, isSoftware } = infoIn(files);
   // A software device's `device` is that of its netdev, whose driver is not the one that dumps.
-  if (description === "rxe" || description === "Software iWARP stack") return undefined;
-  if (typeof link === "string") return link;
-  return typeof uevent === "string" ? /^DRIVER=(.+)$/m.exec(uevent)?.[1] : undefined;
+  return isSoftware ? undefined : driver;
 }
 
 /** The driver that sysfs names, live or in a recording. Failing that, the one that gives devices such a name. */

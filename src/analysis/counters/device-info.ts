@@ -22,7 +22,7 @@ export function infoIn(files: SysfsFiles): DeviceInfo {
   if (!info) {
     info = {
       links: new Map(portsIn(files).map((port) => [port, linkIn(files, port)])),
-      driver: textOf(files, "device/driver"),
+      driver: textOf(files, "device/driver") ?? /^DRIVER=(.+)$/m.exec(textOf(files, "device/uevent") ?? "")?.[1],
       isSoftware: SOFTWARE_DEVICE.test(textOf(files, "node_desc") ?? ""),
       guidDigits: textOf(files, "node_guid")?.replaceAll(":", ""),
     };

@@ -6,7 +6,7 @@ import type { DriverTable } from "../../protocol/schema/counters/types.ts";
 import type { Device, Reading, Source, Stamp } from "../../sources/source.ts";
 import { type Batch, batchOf, counterKey } from "./batch.ts";
 import { joinCounters } from "./join.ts";
-import { driverTableFor } from "./meanings.ts";
+import { chooseTable, driverTablesFor } from "./meanings.ts";
 import { memoizeList } from "./memoize-list.ts";
 import { adapterCounters } from "./netdev.ts";
 import { markAsRepresentor, uplinkOf } from "./representors.ts";
@@ -109,14 +109,14 @@ class DeviceQuestions {
   }
 }
 
-const tableOfKeys = memoizeList((lists: readonly Batch["keys"][]) =>
-  driverTableFor(lists.flat().filter(({ group }) => group === "driver").map(({ name }) => name))
+const tablesOfKeys = memoizeList((lists: readonly Batch["keys"][]) =>
+  driverTablesFor(lists.flat().filter(({ group }) => group === "driver").map(({ name }) => name))
 );
 
-function driverTableOf(ports: readonly { batches: readonly Batch[] }[]): DriverTable | undefined {
+function driverTablesOf(ports: readonly { batches: readonly Batch[] }[]): DriverTable[] {
   const lists: Batch["keys"][] = [];
   for (const { batches } of ports) for (const { keys } of batches) lists.push(keys);
-  return tableOfKeys(lists);
+  return tablesOfKeys(lists);
 }
 
 /** Its ports' keys are left for the caller, who knows the other devices. */
@@ -156,7 +156,7 @@ export async function readDevice(source: Source, target: DeviceToRead, options: 
       batches: [sysfs.counters.get(port), fromNetlink.get(port)].filter((each) => each !== undefined),
     };
   });
-  const table = driverTableOf(read);
+  const table = chooseTable(driverTablesOf(read), described.driver);
   const uplink = uplinkOf(read, table?.driver === "mlx5" || described.driver === "mlx5_core");
   const isSoftware = table?.driver === "rxe" || described.isSoftware;
 

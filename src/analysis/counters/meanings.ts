@@ -35,19 +35,17 @@ const tablesWith = memoize((name: string): DriverTable[] =>
   DRIVER_TABLES.filter(({ rows }) => Object.hasOwn(rows, name))
 );
 
-/** A device's name does not tell its driver, and netlink does not either: take the table that knows most names. */
-export function driverTableFor(names: readonly string[]): DriverTable | undefined {
-  let best: DriverTable | undefined;
-  let most = names.length / 2;
+/** A device's name does not tell its driver, and netlink does not either: take the tables that know most names. */
+export function driverTablesFor(names: readonly string[]): DriverTable[] {
   const tablesOfNames = names.map(tablesWith);
-  for (const table of DRIVER_TABLES) {
-    const known = tablesOfNames.filter((tables) => tables.includes(table)).length;
-    if (known > most) {
-      best = table;
-      most = known;
-    }
-  }
-  return best;
+  const known = DRIVER_TABLES.map((table) => tablesOfNames.filter((tables) => tables.includes(table)).length);
+  const most = Math.max(...known);
+  return most > names.length / 2 ? DRIVER_TABLES.filter((_, index) => known[index] === most) : [];
+}
+
+/** Drivers share some names. Of tables that know equally many, that of the driver which sysfs names wins. */
+export function chooseTable(tables: readonly DriverTable[], pciDriver: string | undefined): DriverTable | undefined {
+  return tables.find(({ driver, pciDrivers = [driver] }) => pciDrivers.includes(pciDriver ?? "")) ?? tables[0];
 }
 
 function fromDefinition(

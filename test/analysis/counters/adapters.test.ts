@@ -146,6 +146,11 @@ test("the netdev counts flaps where the driver does not, and each flap counts on
     "a working one": [inFolder("counters", { link_downed: 2 }), "2"],
     "a saturated one": [inFolder("counters", { link_downed: 255 }), "7"],
     "bnxt_re's": [{ ...inFolder("counters", { link_downed: 0 }), ...inFolder("hw_counters", { np_cnp_pkts: 0 }) }, "7"],
+    "bnxt_re's, with names that EFA has too": [{
+      ...inFolder("counters", { link_downed: 0 }),
+      ...inFolder("hw_counters", { tx_pkts: 0, rx_pkts: 0 }),
+      "device/uevent": "DRIVER=bnxt_en",
+    }, "7"],
   };
   for (const [label, [files, flaps]] of Object.entries(cases)) {
     await withSysfsTree({ a: { ...onNetdev("eth0"), ...files } }, async ({ root }) => {

@@ -62,6 +62,7 @@ const MLX5_QUEUE_ROWS: Rows = {
 
 const MLX5: DriverTable = {
   driver: "mlx5",
+  pciDrivers: ["mlx5_core"],
   bits: 32,
   rows: {
     ...MLX5_QUEUE_ROWS,
@@ -86,6 +87,7 @@ const MLX5: DriverTable = {
 
 const MLX4: DriverTable = {
   driver: "mlx4",
+  pciDrivers: ["mlx4_core"],
   bits: 32,
   rows: {
     rq_num_lle: is.RECEIVE_TOO_LONG,
@@ -155,6 +157,7 @@ const RXE: DriverTable = {
 
 const BNXT_RE: DriverTable = {
   driver: "bnxt_re",
+  pciDrivers: ["bnxt_en"],
   bits: 64,
   pmaWraps: true,
   lacksLinkDowned: true,
@@ -268,6 +271,7 @@ const TCP_RETRANSMISSIONS: CounterDefinition = ["timeout", "packets", "TCP segme
 
 const IRDMA: DriverTable = {
   driver: "irdma",
+  pciDrivers: ["ice", "i40e", "idpf"],
   bits: 64,
   rows: {
     ...forEach(["4", "6"], (v) => ({
@@ -398,6 +402,7 @@ const ERDMA: DriverTable = {
 
 const HNS: DriverTable = {
   driver: "hns",
+  pciDrivers: ["hns3"],
   bits: 64,
   rows: {
     ...forEach(["rc", "uc", "ud", "xrc"], (transport) => ({

@@ -53,6 +53,8 @@ export type Direction = "transmit_bytes" | "receive_bytes" | "transmit_packets" 
 
 export interface DriverTable {
   driver: string;
+  /** The drivers that sysfs may name for its PCI function, where that is not `driver`. */
+  pciDrivers?: readonly string[];
   /** The width at which its counters wrap. The kernel delivers them all as 64 bits. */
   bits: number;
   rows: Readonly<Record<string, CounterDefinition>>;
