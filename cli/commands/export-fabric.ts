@@ -4,10 +4,8 @@ import { watchFabric } from "../../src/analysis/fabric/watch.ts";
 import type { Threshold } from "../../src/analysis/health/thresholds.ts";
 import { parseLocalPort } from "../../src/analysis/perf/target.ts";
 import { parseDuration } from "../../src/base/time.ts";
-import { sleep } from "../../src/sources/linux/clock.ts";
 import type { RecordingWriter } from "../../src/sources/recording/writer.ts";
 import type { Source } from "../../src/sources/source.ts";
-import type { Scrape } from "../../src/ui/prometheus/exporter.ts";
 import { FabricExporter } from "../../src/ui/prometheus/fabric-exporter.ts";
 import { type Invocation, type Options, usageError } from "../command.ts";
 import { portOpener, readNodeNames, savedSweeps, sweepTimes } from "../mads.ts";
@@ -46,25 +44,4 @@ export async function savedFabric(
   const sweeps = await savedSweeps(io, options.values("from"), sweepTimes(options), options.value("host"));
   if (sweeps.damage) throw sweeps.damage;
   return new FabricExporter(() => Promise.resolve(sweeps), { names, thresholds });
-}
-
-/** While `work` lasts, starts a sweep every `interval` seconds, but rests for at least as long as the last one took. */
-export async function whileSweeping(
-  fabric: FabricExporter,
-  interval: number,
-  onSweep: (scrape: Scrape) => void,
-  work: () => Promise<void>,
-): Promise<void> {
-  const stop = new AbortController();
-  async function keepSweeping(): Promise<void> {
-    while (!stop.signal.aborted) {
-      const started = performance.now();
-      const scrape = await fabric.sweep(stop.signal);
-      if (stop.signal.aborted) return;
-      onSweep(scrape);
-      const took = performance.now() - started;
-      await sleep(Math.max(interval * 1000 - took, took), stop.signal);
-    }
-  }
-  await Promise.all([keepSweeping(), work().finally(() => stop.abort())]);
 }

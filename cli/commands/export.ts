@@ -97,7 +97,7 @@ export async function run(invocation: Invocation): Promise<void> {
     if (!once) {
       await exporter.watchEvents();
       const serving = (): Promise<void> => serve(invocation, timeout, exporter, fabric);
-      return sweeps && fabric ? sweeps.whileSweeping(fabric, interval, problemLog(io), serving) : serving();
+      return fabric ? fabric.sweepDuring(serving, interval, problemLog(io)) : serving();
     }
     const scrape = await exporter.scrape(timeout);
     if (scrape.failure && !fabric) throw scrape.failure;

@@ -1,5 +1,6 @@
 // deno-lint-ignore-file require-await -- a failure must reject, as it does for the methods that wait
 import { hasCode, RdmamonError } from "../../base/errors.ts";
+import { sleep } from "../../base/sleep.ts";
 import type { NldevAttributes, NldevCommand } from "../../protocol/generated/nldev.ts";
 import type { RecordingWriter } from "../recording/writer.ts";
 import { ERRNO } from "../../protocol/schema/netlink.ts";
@@ -22,7 +23,7 @@ import type {
   SysfsPart,
   SysfsQuery,
 } from "../source.ts";
-import { HostClock, sleep } from "./clock.ts";
+import { HostClock } from "./clock.ts";
 import type { EventListener } from "./events.ts";
 import { JobSettingsReader } from "./job-settings.ts";
 import type { LiveNetwork } from "./network/live-network.ts";

@@ -1,7 +1,7 @@
 // Writes a capture to a pipe without blocking, so that signals are heard while its reader is absent or slow.
 import { closeSync, constants, openSync, writeSync } from "node:fs";
 import type { CaptureFile } from "./capture-file.ts";
-import { sleep } from "./clock.ts";
+import { sleep } from "../../base/sleep.ts";
 import { errorCode, fileError } from "./file-error.ts";
 
 /** A pipe takes this much whole or not at all. After a partial write, Deno would not say how much went. */

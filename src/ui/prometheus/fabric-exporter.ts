@@ -1,6 +1,7 @@
 // Answers scrapes from the latest sweep of a fabric.
 import { type JudgeOptions, judgeSweep } from "../../analysis/fabric/judge.ts";
 import type { Sweep } from "../../analysis/fabric/model.ts";
+import { sleep } from "../../base/sleep.ts";
 import { orTimeout, type Scrape } from "./exporter.ts";
 import { Exposition } from "./exposition.ts";
 import { FabricSeries } from "./fabric-series.ts";
@@ -44,6 +45,23 @@ export class FabricExporter {
       this.#latest = withOutcome("", error as Error);
     }
     return this.#latest;
+  }
+
+  /** While `work` lasts, starts a sweep every `interval` seconds, but rests for at least as long as the last one took. */
+  async sweepDuring(work: () => Promise<void>, interval: number, onSweep: (scrape: Scrape) => void): Promise<void> {
+    const stop = new AbortController();
+    await Promise.all([this.#keepSweeping(interval, onSweep, stop.signal), work().finally(() => stop.abort())]);
+  }
+
+  async #keepSweeping(interval: number, onSweep: (scrape: Scrape) => void, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const started = performance.now();
+      const scrape = await this.sweep(signal);
+      if (signal.aborted) return;
+      onSweep(scrape);
+      const took = performance.now() - started;
+      await sleep(Math.max(interval * 1000 - took, took), signal);
+    }
   }
 
   /** Sends nothing. Only before the first sweep has ended does it wait, for at most `seconds`. */

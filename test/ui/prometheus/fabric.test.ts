@@ -81,6 +81,21 @@ test("scrapes start no sweep, and a failed sweep leaves no old values", async ()
   assert.equal((await exporter.text(60)).match(/^rdmamon.*/gm), ["rdmamon_fabric_sweep_success 0"]);
 });
 
+test("sweeps go on after one that fails, and end with the work", async () => {
+  const fabric = new MadeUpFabric(fatTree());
+  let sweeps = 0;
+  const exporter = new FabricExporter(async () => {
+    if (++sweeps === 1) throw new Error("The port is gone.");
+    return { last: (await fabric.sweep()).sweep };
+  });
+  const failures = [], work = Promise.withResolvers();
+  await exporter.sweepDuring(() => work.promise, 0.001, ({ failure }) => {
+    failures.push(failure?.message);
+    if (failures.length === 2) work.resolve();
+  });
+  assert.equal([failures, sweeps], [["The port is gone.", undefined], 2]);
+});
+
 test("a fabric too large for a scrape is refused", () => {
   const topology = { links: new Array(MAX_EXPORTED_LINKS + 1) };
   assert.throws(() => new FabricSeries().text({ topology }), /32,769 links, and a scrape holds at most 32,768/);
