@@ -8,7 +8,7 @@ import { INITIAL_VIEW } from "../../src/ui/top/view.ts";
 import { qps, scriptedHost } from "../support/scripted-host.ts";
 import { atMost, race } from "./measure.ts";
 
-const MOST_GROWTH = 15;
+const MAX_GROWTH = 15;
 
 const lossy = (n) => ({ counters: { "counters/symbol_error": n >> 4, "hw_counters/packet_seq_err": n } });
 
@@ -38,7 +38,7 @@ export async function run() {
     ]
   ) {
     const [small, large] = await race([job(size), job(10 * size)], 3);
-    figures.push(atMost(what, large / small, "× the time", MOST_GROWTH));
+    figures.push(atMost(what, large / small, "× the time", MAX_GROWTH));
   }
   return figures;
 }

@@ -24,7 +24,7 @@ const FORMATS = [
   Format.Layout,
 ];
 const FILLERS = [0x00, 0xff, 0x04].map((byte) => new Uint8Array(512).fill(byte));
-const MOST_MEMORY = 64 * 2 ** 20;
+const MAX_MEMORY = 64 * 2 ** 20;
 // deno-lint-ignore no-control-regex
 const CONTROL = /[\x00-\x09\x0b-\x1f\x7f-\x9f]/;
 
@@ -41,7 +41,7 @@ function check(bytes, call) {
   const first = outputWithFiller(bytes, format, FILLERS[0], call).slice();
   const second = outputWithFiller(bytes, format, FILLERS[1 + (bytes.length >> 2 & 1)], call);
   if (Buffer.compare(first, second) !== 0) throw new Error("The output depends on bytes past the input.");
-  if (core.exports.memory.buffer.byteLength > MOST_MEMORY) throw new Error("The core's memory keeps growing.");
+  if (core.exports.memory.buffer.byteLength > MAX_MEMORY) throw new Error("The core's memory keeps growing.");
   if (format === Format.Index) return void readRecords(core);
   const text = strictUtf8.decode(first);
   if (CONTROL.test(text)) throw new Error("The output has a control character.");

@@ -8,7 +8,7 @@ import { formatTable } from "../../src/base/text/table.ts";
 import { parseDuration } from "../../src/base/time.ts";
 
 const FAILURES_FOLDER = fileURLToPath(new URL("../../.cache/fuzz/", import.meta.url));
-const HANG_SECONDS = 20, MOST_RESIDENT_EACH = 1.5e9;
+const HANG_SECONDS = 20, MAX_RESIDENT_BYTES_PER_WORKER = 1.5e9;
 
 const { values, positionals } = parseArgs({
   args: Deno.args,
@@ -44,7 +44,7 @@ function fuzz(seed) {
   };
   const watchdog = setInterval(() => {
     if (running && state[0] === lastCount) abandon(`No progress in ${HANG_SECONDS} s.`);
-    else if (Deno.memoryUsage().rss > MOST_RESIDENT_EACH * workerCount) abandon("Memory keeps growing.");
+    else if (Deno.memoryUsage().rss > MAX_RESIDENT_BYTES_PER_WORKER * workerCount) abandon("Memory keeps growing.");
     lastCount = state[0];
   }, HANG_SECONDS * 1000);
   worker.onmessage = ({ data: { name, count, failure, bytes, finished } }) => {

@@ -22,7 +22,7 @@ const RULE = /^(.+?)(?:[\s=:,;]+(warn(?:ing)?|crit(?:ical)?)(?:[\s=:,;]+(.+))?|[
 const LIMIT = /^(?:>|over)?\s*(\d+(?:\.\d+)?(?:e\+?\d+)?|\.\d+)\s*(?:(%)|(?:\/|per\s)\s*([a-z]+))?$/;
 const HEADINGS = /^name\W+level\W+limit$/i;
 /** No rule is as long as this, and the patterns above are slow on lines that are much longer. */
-const LONGEST_LINE = 200;
+const MAX_LINE_LENGTH = 200;
 
 const PRIORITIES = [0, 1, 2, 3, 4, 5, 6, 7];
 
@@ -107,7 +107,7 @@ function parseLimit(written: string, name: string): ThresholdLimit | "off" {
 }
 
 function parseLine(text: string, source: string, known: ReadonlyMap<string, string[]>): Threshold[] {
-  if (text.length > LONGEST_LINE) {
+  if (text.length > MAX_LINE_LENGTH) {
     throw new LineFault("it is too long for a threshold. Check that this is the right file.");
   }
   // A spreadsheet leaves empty cells.

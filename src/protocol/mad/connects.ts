@@ -44,7 +44,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   REJECTED: "the application refused",
 };
 
-const MOST_FOLLOWED = 20_000, MOST_EARLIER_FAILURES = 10_000;
+const MAX_CONNECTS = 20_000, MAX_EARLIER_FAILURES = 10_000;
 
 function endpoint(fallback: string | undefined, ip: string | undefined, port: number | undefined): string {
   if (ip === undefined) return fallback ?? "";
@@ -114,8 +114,8 @@ export class ConnectTracker {
     const known = this.#followed.get(key);
     if (known && retry) return void known.tries++;
     if (known) this.#retire(key, known);
-    if (this.#followed.size >= MOST_FOLLOWED) {
-      for (const [oldKey, old] of [...this.#followed].slice(0, MOST_FOLLOWED / 2)) this.#retire(oldKey, old);
+    if (this.#followed.size >= MAX_CONNECTS) {
+      for (const [oldKey, old] of [...this.#followed].slice(0, MAX_CONNECTS / 2)) this.#retire(oldKey, old);
     }
     this.#followed.set(key, {
       frame,
@@ -135,8 +135,8 @@ export class ConnectTracker {
     this.#earlierOutcomes[connect.outcome]++;
     // Successes stay listed only in a small capture, where one is retired because its ID came again.
     const hasRoom = connect.outcome === "established"
-      ? this.#earlier.length + this.#followed.size < MOST_EARLIER_FAILURES / 2
-      : this.#earlier.length < MOST_EARLIER_FAILURES;
+      ? this.#earlier.length + this.#followed.size < MAX_EARLIER_FAILURES / 2
+      : this.#earlier.length < MAX_EARLIER_FAILURES;
     if (hasRoom) this.#earlier.push(connect);
   }
 

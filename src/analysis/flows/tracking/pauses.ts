@@ -6,7 +6,7 @@ import { RecordKind, RecordWord } from "../../../protocol/schema/packet-record.t
 /** Keeps invented addresses from filling memory. Further senders share one entry for each priority. */
 const MAX_SENDERS = 4096;
 /** The longest pause lasts 3.4 ms at 10 Gb/s, and less on faster links. One that is renewed within it is unbroken. */
-const LONGEST_PAUSE_NS = 3.4e6;
+const MAX_PAUSE_NS = 3.4e6;
 
 export interface PauseTally {
   /** The MAC address, or null where the capture lacks it. */
@@ -66,7 +66,7 @@ export class Pauses {
       };
       this.#tallies.set(key, tally);
     }
-    if (tally.runStart === undefined || time - tally.last > LONGEST_PAUSE_NS) tally.runStart = time;
+    if (tally.runStart === undefined || time - tally.last > MAX_PAUSE_NS) tally.runStart = time;
     tally.frames++;
     tally.last = time;
     tally.longestRun = Math.max(tally.longestRun, time - tally.runStart);

@@ -4,7 +4,7 @@ import { RecordFlag } from "../../../protocol/schema/packet-record.ts";
 import { i32, u32, u8 } from "./columns.ts";
 import { type FlowTable, Pairing } from "./flow-table.ts";
 import type { Outstanding } from "./outstanding.ts";
-import { LARGEST_MTU, MTUS, packetsFor, psnAdd, psnDistance } from "./psn.ts";
+import { MAX_MTU, MTUS, packetsFor, psnAdd, psnDistance } from "./psn.ts";
 
 /** What is unknown of a flow's latest request. */
 const Unknown = { Nothing: 0, Mtu: 1, Length: 2 } as const;
@@ -32,7 +32,7 @@ export class ReadSpans {
 
   /** The PSNs that a request covers, or the fewest that it can. */
   spanOf(flow: number, packet: PacketRecord): number {
-    return packet.operation!.verb === "read" ? packetsFor(packet.length, this.#flows.ends.mtu[flow] || LARGEST_MTU) : 1;
+    return packet.operation!.verb === "read" ? packetsFor(packet.length, this.#flows.ends.mtu[flow] || MAX_MTU) : 1;
   }
 
   /** Whether the latest request is a read that may cover more PSNs than it has been given. */

@@ -3,7 +3,7 @@ import type { PacketRecord } from "../../../protocol/core/packet-record.ts";
 import { f64, i32, u16, u32, u8 } from "./columns.ts";
 import { type FlowTable, type Incident, INCIDENTS } from "./flow-table.ts";
 import type { Outstanding } from "./outstanding.ts";
-import { LARGEST_MTU, psnAdd, psnDistance } from "./psn.ts";
+import { MAX_MTU, psnAdd, psnDistance } from "./psn.ts";
 
 /** An RNR NAK and the sequence NAK after it can each make the sender go back. */
 const MAX_EXPECTED_REWINDS = 2;
@@ -126,7 +126,7 @@ export class Recovery {
   noteRetransmission(flow: number, packet: PacketRecord): void {
     const { payload, smallestPayload } = this.#retries;
     const size = packet.operation!.verb === "read"
-      ? Math.min(packet.length, this.#flows.ends.mtu[flow] || LARGEST_MTU)
+      ? Math.min(packet.length, this.#flows.ends.mtu[flow] || MAX_MTU)
       : packet.payload;
     payload[flow] = Math.max(payload[flow], size);
     smallestPayload[flow] = Math.min(smallestPayload[flow], size);
@@ -290,7 +290,7 @@ export class Recovery {
     if (retries.count[flow] === 0 || (mayHaveProgressed && psnDistance(packet.psn, retries.psn[flow]) > 0)) {
       this.confirmLosses(flow);
       retries.count[flow] = retries.unanswered[flow] = retries.payload[flow] = 0;
-      retries.smallestPayload[flow] = LARGEST_MTU;
+      retries.smallestPayload[flow] = MAX_MTU;
       retries.psn[flow] = packet.psn;
       retries.frame[flow] = packet.frame;
       retries.time[flow] = packet.time;

@@ -12,7 +12,7 @@ const ADVICE = "The link to the CPU is unreliable: each corrected error costs a 
   "reset the card. `dmesg` names the errors. Reseat the card and its riser, or try another slot.";
 
 /** The thresholds are for corrected errors. Any other is at least this serious. */
-const LEAST_SEVERITY: Readonly<Record<AerSeverity, Severity>> = {
+const MIN_SEVERITY: Readonly<Record<AerSeverity, Severity>> = {
   correctable: "note",
   nonfatal: "warning",
   fatal: "critical",
@@ -92,7 +92,7 @@ function judgeDevice({ sample, pciPath }: DetailedDevice, counts: ReadonlyMap<st
       const line = `aer_dev_${aer} of the ${hop === 0 ? "card" : "bridge"} ${address} rose by ${
         formatCount(count.growth)
       }`;
-      const severity = worstOf([LEAST_SEVERITY[aer], broken?.level ?? "note"]);
+      const severity = worstOf([MIN_SEVERITY[aer], broken?.level ?? "note"]);
       return [{ count, severity, evidence: shown ? `${line} (${describeThreshold(shown)})` : line }];
     })
   );

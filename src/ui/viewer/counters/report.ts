@@ -12,7 +12,7 @@ import type { CounterLog, Window } from "./log.ts";
 import type { PortLog } from "./port-log.ts";
 import { formatGrowth, formatRate } from "./units.ts";
 
-const MOST_SERIES = 8;
+const MAX_SERIES = 8;
 /** A peak between two samples is worth a note if it is this many times the peak over a second. */
 const BURST_FACTOR = 1.05;
 const THROUGHPUT = new Map([["transmit_bytes", "sent"], ["receive_bytes", "received"]]);
@@ -75,15 +75,15 @@ export function counterCharts(ports: PortLog[]): CounterCharts {
   function chart(drawn: CounterItem[], marked: CounterItem[], whenEmpty: string): ChartContents {
     const labelOf = ({ port, id, log }: CounterItem): string =>
       printable((ports.length > 1 ? `${port.label} ` : "") + (THROUGHPUT.get(id) ?? log.facts.name));
-    const leftOut = drawn.length > MOST_SERIES ? `${drawn.length - MOST_SERIES} more are in the table` : "";
+    const leftOut = drawn.length > MAX_SERIES ? `${drawn.length - MAX_SERIES} more are in the table` : "";
     return {
-      series: drawn.slice(0, MOST_SERIES).map((item) => item.log.series(labelOf(item))),
+      series: drawn.slice(0, MAX_SERIES).map((item) => item.log.series(labelOf(item))),
       note: drawn.length > 0 ? leftOut : readTwice.length > 0 ? whenEmpty : "A rate needs two readings.",
       saturations: marked.flatMap(saturationMarks),
     };
   }
   const throughput = readTwice.filter(({ id }) => THROUGHPUT.has(id));
-  if (throughput.length > MOST_SERIES) throughput.sort((a, b) => Number(b.growth! - a.growth!));
+  if (throughput.length > MAX_SERIES) throughput.sort((a, b) => Number(b.growth! - a.growth!));
   const traffic = all.filter(({ log: { facts } }) => facts.category === "traffic" && !facts.supersededBy);
   const troubles = readTwice.filter(({ log }) => isTrouble(log.facts.category));
   const errors = troubles.filter(({ growth, log }) => growth || log.saturations.length > 0);

@@ -110,6 +110,7 @@ export class HistoryBuilder {
   async #readAt({ origin, kind, clock, device, port }: LoggedChange, sample?: Sample): Promise<number | undefined> {
     if (origin !== "samples") return this.#timeOf(clock);
     const netlink = sample?.devices.find(({ name }) => name === device)?.netlink;
+    // Without the kernel's answer, the caller dates the change by its sample.
     const reading = kind === "state" && netlink && await attempt([], () => this.#source.port(netlink, port!));
     return reading ? this.#timeOf(reading.clock) : undefined;
   }

@@ -10,11 +10,13 @@ import { startWorker } from "./start-worker.ts";
 /** `list`: more messages, or other ones. `history`: it is known, or never will be. `status`: progress or remarks. */
 type Change = "list" | "history" | "status";
 
-const LARGEST_SNAPSHOT = 8 * 1024 * 1024;
+const MAX_SNAPSHOT_BYTES = 8 * 1024 * 1024;
 
 /** A browser stops reading a file once it changes, as a running recording does. A worker explains any failure. */
 async function snapshot(file: Blob): Promise<Blob> {
-  return file.size > LARGEST_SNAPSHOT ? file : await file.arrayBuffer().then((bytes) => new Blob([bytes]), () => file);
+  return file.size > MAX_SNAPSHOT_BYTES
+    ? file
+    : await file.arrayBuffer().then((bytes) => new Blob([bytes]), () => file);
 }
 
 /**

@@ -88,6 +88,7 @@ export async function readDumps(source: Source, singleGets: SingleGet[]): Promis
   const dumps = Object.fromEntries(
     kinds.map((kind) => [kind, { resources: [], gaps: [], refusals: [] } as Dump]),
   ) as Record<ResourceTableName, Dump>;
+  // A capture that lists no device has no resources to show. The overview says why it lists none.
   for (const device of await attempt([], () => source.devices()) ?? []) {
     const rows = {} as Record<ResourceTableName, NldevAttributes[]>;
     for (const kind of kinds) rows[kind] = await readKind(source, kind, device, singleGets, dumps[kind]);

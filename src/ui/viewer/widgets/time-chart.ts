@@ -40,7 +40,7 @@ export const MARK_SYMBOLS: Readonly<Record<Mark["kind"], string>> = {
   moment: "▼",
 };
 /** Marks that are closer than this many pixels become one. */
-const MARK_SPACING = 14, MOST_MARK_LINES = 8;
+const MARK_SPACING = 14, MAX_MARK_LINES = 8;
 const SERIES_COLOURS = 8;
 /** Pixels: what the marks and the times take of a chart, and what a label needs. */
 const AXES_HEIGHT = 38, LABEL_HEIGHT = 12;
@@ -241,7 +241,7 @@ export class TimeChart {
       this.#markLayer,
       ...[...clusters.values()].map((marks) => {
         const [{ kind, time, end: until = time, tone }] = marks;
-        const lines = marks.slice(0, MOST_MARK_LINES).map(({ time, text }) => `${formatClock(time)} ${text}`);
+        const lines = marks.slice(0, MAX_MARK_LINES).map(({ time, text }) => `${formatClock(time)} ${text}`);
         if (marks.length > lines.length) lines.push(`and ${marks.length - lines.length} more`);
         const style = `left: ${share(time) * 100}%; width: ${(share(until) - share(time)) * 100}%`;
         return h(

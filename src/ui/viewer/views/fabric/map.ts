@@ -7,12 +7,12 @@ import { button, fill, h } from "../../widgets/dom.ts";
 
 const SVG = "http://www.w3.org/2000/svg";
 /** With more lines than this, none of them can be followed. */
-const MOST_LINES = 160;
+const MAX_LINES = 160;
 /** Where a tier has several rows, lines lie over its tiles, and more than this would hide the names. */
-const MOST_BAD_LINES = 16;
+const MAX_BAD_LINES = 16;
 /** A larger tier gets small tiles, and those with trouble come first, where they are seen without scrolling. */
 const LARGE_TIER = 24;
-const LONGEST_NAME = 28;
+const MAX_NAME_LENGTH = 28;
 
 function tierName(tier: number, top: number): string {
   if (top === 1) return "One tier";
@@ -101,7 +101,7 @@ export class FabricMap {
       troubled.length > 0 && `${formatCount(troubled.length)} marked`,
     ];
     const row = h("div", { class: `tiles ${isLarge ? "small" : ""}` }, ...tiles);
-    row.style.setProperty("--name", `${Math.min(LONGEST_NAME, longest) + (isLarge && hosts > 0 ? 3 : 0)}ch`);
+    row.style.setProperty("--name", `${Math.min(MAX_NAME_LENGTH, longest) + (isLarge && hosts > 0 ? 3 : 0)}ch`);
     this.#tiers.push(row);
     return h(
       "section",
@@ -123,7 +123,7 @@ export class FabricMap {
   #fitsAllLines(): boolean {
     const isOneRow = ({ firstElementChild: first, lastElementChild: last }: HTMLElement): boolean =>
       (first as HTMLElement).offsetTop === (last as HTMLElement).offsetTop;
-    return this.#trunks.length <= MOST_LINES && this.#tiers.every(isOneRow);
+    return this.#trunks.length <= MAX_LINES && this.#tiers.every(isOneRow);
   }
 
   #drawLines(): void {
@@ -131,8 +131,8 @@ export class FabricMap {
     const isBad = ({ trouble }: TrunkPlan): boolean => trouble === "warning" || trouble === "critical";
     const showsAll = this.#fitsAllLines();
     const bad = this.#trunks.filter(isBad);
-    const drawn = showsAll ? this.#trunks : bad.length <= MOST_BAD_LINES ? bad : bad.filter(isChosen);
-    const which = bad.length <= MOST_BAD_LINES ? "the bad links" : "the chosen switch's bad links";
+    const drawn = showsAll ? this.#trunks : bad.length <= MAX_BAD_LINES ? bad : bad.filter(isChosen);
+    const which = bad.length <= MAX_BAD_LINES ? "the bad links" : "the chosen switch's bad links";
     // The note moves the tiles, so it comes before they are measured.
     this.#note.textContent = `${showsAll ? "" : `Only ${which} are drawn. `}Choose a switch to list its links.`;
     this.#lines.classList.toggle("on-top", !showsAll);

@@ -22,7 +22,7 @@ import { FabricMap } from "./map.ts";
 
 const LISTS: Readonly<Record<FabricList, string>> = { links: "Links", nodes: "Nodes" };
 /** A finding can be about hundreds of ports. */
-const MOST_SWITCHES_LINKED = 4;
+const MAX_LINKED_SWITCHES = 4;
 
 function sizeOf({ counts }: FabricOutline): string {
   return `${plural(counts.nodes, "node")}, ${plural(counts.links, "link")}`;
@@ -130,7 +130,7 @@ export class FabricView implements View {
 
   #extrasOf({ ports = [] }: FabricFinding): FindingExtras {
     const guids = new Set(ports.map(({ guid }) => guid));
-    const switches = this.#switches.filter(({ guid }) => guids.has(guid)).slice(0, MOST_SWITCHES_LINKED);
+    const switches = this.#switches.filter(({ guid }) => guids.has(guid)).slice(0, MAX_LINKED_SWITCHES);
     return {
       links: switches.map(({ name, node }) =>
         link(`Links of ${printable(name)}`, () => {

@@ -11,7 +11,7 @@ import { placeLabel } from "../events.ts";
 
 /** A lane has this many places. What falls on one of them is drawn once. */
 const SPAN_PLACES = 1000, EVENT_PLACES = 80;
-const TICKS = 4, MOST_LINES = 8;
+const TICKS = 4, MAX_LINES = 8;
 
 function lane(port: PortHistory, events: TimelineEvent[], [start, end]: Range, links: Links): HTMLElement[] {
   const share = (time: number): number => (time - start) / (end - start);
@@ -33,7 +33,7 @@ function lane(port: PortHistory, events: TimelineEvent[], [start, end]: Range, l
   );
   const marks = Array.from(clusters.values(), (cluster) => {
     const { time, readAt = time, tone } = cluster.find(({ tone }) => tone === "critical") ?? cluster[0];
-    const title = cluster.slice(0, MOST_LINES).map(({ time, text }) => `${formatClock(time)} ${text}`).join("\n");
+    const title = cluster.slice(0, MAX_LINES).map(({ time, text }) => `${formatClock(time)} ${text}`).join("\n");
     // The list of events has the same links for the keyboard.
     return h("span", {
       class: `event ${tone}`,
