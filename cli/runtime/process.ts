@@ -39,17 +39,20 @@ function droppingFailures(stream: Output): Output {
   };
 }
 
+noteIgnoredSignals(() => runtime.isTerminal(1) || runtime.isTerminal(2));
+const ignoresHangUp = inheritedIgnoredSignals().includes("SIGHUP");
+// Without a listener, the runtime's own handler would end any command on a hang-up.
+if (ignoresHangUp) runtime.onSignal("SIGHUP", () => {});
+
 let interruption: AbortController | undefined;
 
 function watchSignals(): AbortController {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
-  noteIgnoredSignals(runtime.isTerminal(1) || runtime.isTerminal(2));
-  const ignoresHangUp = inheritedIgnoredSignals().includes("SIGHUP");
   // The handlers stay, since `deno task` delivers each Ctrl-C twice.
   runtime.onSignal("SIGINT", abort);
   runtime.onSignal("SIGTERM", abort);
-  runtime.onSignal("SIGHUP", ignoresHangUp ? () => {} : abort);
+  if (!ignoresHangUp) runtime.onSignal("SIGHUP", abort);
   return controller;
 }
 

@@ -1,6 +1,7 @@
 // The real process under signals, nohup and pipes that nobody reads.
 import { execFileSync } from "node:child_process";
 import { closeSync, constants, openSync, readFileSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { RDMAMON, samplesIn } from "../kernel/support/commands.ts";
@@ -8,6 +9,7 @@ import { run, start, stopAll } from "../kernel/support/programs.ts";
 import { waitFor } from "../kernel/support/wait.ts";
 import { withTree } from "../sources/linux/tree.ts";
 import { cli } from "../support/cli.ts";
+import { fixturePath } from "../support/fixtures.ts";
 
 const test = suite("signals and pipes");
 withTree(test);
@@ -25,6 +27,19 @@ test("under nohup a hang-up reaches neither the command nor its job", ({ sysfs }
   assert.match(stdout, /^exported\nSigIgn:\s*\w*[1357]\n/);
   const missing = run(["nohup", ...RDMAMON, "counters", "--sysfs", sysfs, "--", "no-such-program"]);
   assert.match(missing.stderr, 'Cannot run "no-such-program"');
+});
+
+test("nohup holds for a job that starts late, and for a command that waits for no signal", async ({ sysfs, folder, device }) => {
+  // A reading that hangs delays the job until after Deno has installed its own handlers.
+  execFileSync("mkfifo", [`${folder}/input`, `${device}/ports/1/counters/slow`]);
+  const decode = start(["nohup", ...RDMAMON, "decode", `${folder}/input`]);
+  const input = await open(`${folder}/input`, "w");
+  const job = ["grep", "SigIgn", "/proc/self/status"];
+  assert.match(run(["nohup", ...RDMAMON, "counters", "--sysfs", sysfs, "--", ...job]).stdout, /^SigIgn:\s*\w*[1357]\n/);
+  decode.signal("SIGHUP");
+  await input.writeFile(readFileSync(fixturePath("recordings/timeline.pcap")));
+  await input.close();
+  assert.is((await decode.wait()).code, 0);
 });
 
 test("a hang-up stops record, but not under nohup", async ({ sysfs, folder }) => {
