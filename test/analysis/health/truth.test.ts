@@ -137,6 +137,15 @@ test("counters that stop being readable are unknown, unless they come back", asy
   assert.is((await blind((n) => n === 2 || n === 3)).status, "ok");
 });
 
+test("a counter that hangs from the start is unknown, and one that is refused is not checked", async () => {
+  const failing = (error) => judge(3, () => withCounters({ symbol_error: { error } }));
+  const hung = await failing("ETIMEDOUT");
+  assert.equal([brief(hung), hung.findings[0]?.evidence], [["unknown unmeasured"], ["symbol_error: ETIMEDOUT"]]);
+  const refused = await failing("EINVAL");
+  assert.is(refused.status, "ok");
+  assert.match(refused.not_checked.join(), "symbol_error of mlx5_0/1: EINVAL");
+});
+
 test("a port whose state fails to be read is unknown, unless only in the last sample or it comes back", async () => {
   const failing = (fails) => {
     const host = scriptedHost(4, () => [{}, {}]);

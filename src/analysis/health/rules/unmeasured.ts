@@ -57,6 +57,19 @@ function wentBlind(port: TrackedPort, { best, worseSamples }: PortCoverage): Fin
   };
 }
 
+/** A driver may refuse counters by design, as for a virtual function, but it never hangs by design. */
+function hungThroughout(port: TrackedPort, { worseSamples }: PortCoverage): Finding | undefined {
+  const hung = port.counters.filter((counter) => countsErrors(counter) && counter.error === "ETIMEDOUT");
+  if (hung.length === 0 || worseSamples > 0) return undefined;
+  return {
+    ...UNKNOWN,
+    ...placeOf(port),
+    summary: `${plural(hung.length, "error counter")} did not answer in time.`,
+    evidence: [`${hung[0].name}: ${whyUnreadable(hung[0])}`],
+    advice: DRIVER_ADVICE,
+  };
+}
+
 function wentSilent(port: TrackedPort, coverage: PortCoverage, endClock: number): Finding | undefined {
   const silence = endClock - coverage.newestClock;
   if (silence <= Math.max(MIN_SILENCE_MS, 3 * coverage.longestGap)) return undefined;
@@ -119,7 +132,8 @@ export const unmeasured = defineRule({
       const seen = coverage.ports.get(port.id)!;
       if (!port.present || isInactive(port)) continue;
       if (seen.isMeasured) {
-        const finding = wentBlind(port, seen) ?? wentSilent(port, seen, window.end.clock) ??
+        const finding = wentBlind(port, seen) ?? hungThroughout(port, seen) ??
+          wentSilent(port, seen, window.end.clock) ??
           stateUnreadable(port, seen);
         const isReported = findings.some(({ device, port: number }) => device === port.device && number === undefined);
         if (finding && !isReported) findings.push(finding);
