@@ -36,6 +36,7 @@
 /** The length of a string that ends at its first NUL, or with its field. */
 export function stringLength(at: usize, size: usize): usize {
   let length: usize = 0;
+  while (length + 16 <= size && i8x16.all_true(v128.load(at + length))) length += 16;
   while (length < size && load<u8>(at + length) != 0) length++;
   return length;
 }

@@ -1,5 +1,5 @@
 // Names come from outside and can be any bytes. Here they become valid UTF-8 that is safe where it is written.
-import { reserve, writeAscii, writeByte, writeChar } from "./buffer";
+import { out, reserve, writeAscii, writeByte, writeChar } from "./buffer";
 import { writeHex } from "./numbers";
 
 export const enum Escaping {
@@ -25,6 +25,22 @@ function sequenceLength(at: usize, available: usize): usize {
   return length;
 }
 
+/** Names are nearly always ASCII, and are then copied a word at a time. Returns false if it has written nothing. */
+@inline function copyIfAscii(at: usize, size: usize): bool {
+  if (size < 8) return false;
+  const target = out.cursor;
+  let allBits = load<u64>(at + size - 8);
+  store<u64>(target + size - 8, allBits);
+  for (let offset: usize = 0; offset + 8 < size; offset += 8) {
+    const word = load<u64>(at + offset);
+    store<u64>(target + offset, word);
+    allBits |= word;
+  }
+  if (allBits & 0x8080808080808080) return false;
+  out.cursor = target + size;
+  return true;
+}
+
 function writeControl(code: u32, escaping: Escaping): void {
   if (escaping == Escaping.Json && code >= 8 && code <= 13 && code != 11) {
     writeChar("\\");
@@ -37,6 +53,7 @@ function writeControl(code: u32, escaping: Escaping): void {
 
 export function writeEscaped(at: usize, size: usize, escaping: Escaping): void {
   reserve(size * 6);
+  if (escaping == Escaping.InvalidBytes && copyIfAscii(at, size)) return;
   const end = at + size,
     escapesControls = escaping != Escaping.InvalidBytes;
   while (at < end) {

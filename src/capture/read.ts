@@ -10,10 +10,11 @@ export async function* readCapture<Batch>(
   input: CaptureInput,
   decoder: CaptureDecoder,
   take: (decoder: CaptureDecoder) => Batch,
+  batchBytes?: number,
 ): AsyncGenerator<Batch, void, void> {
   try {
     for await (const chunk of unwrap(toChunks(input))) {
-      for (const _ of decoder.feed(chunk)) yield take(decoder);
+      for (const _ of decoder.feed(chunk, batchBytes)) yield take(decoder);
     }
   } catch (error) {
     throw error instanceof CompressionError ? decoder.failure(error.code, error.message) : error;
@@ -29,11 +30,14 @@ export interface NoteRecord {
   json: Uint8Array;
 }
 
+/** A replay keeps each batch until it has played it, and a small one stays in the processor's cache till then. */
+const REPLAY_BATCH_BYTES = 32 * 1024;
+
 /** The messages and notes of a capture, in batches. */
 export async function* readRecordBatches(input: CaptureInput): AsyncGenerator<(Message | NoteRecord)[], void, void> {
   const decoder = new CaptureDecoder(Format.Index, IndexFlag.WithNotes);
   try {
-    yield* readCapture(input, decoder, () => decoder.records<Message | NoteRecord>(true));
+    yield* readCapture(input, decoder, () => decoder.records<Message | NoteRecord>(true), REPLAY_BATCH_BYTES);
   } finally {
     decoder.release();
   }

@@ -9,7 +9,7 @@ import { exchange, START } from "../sources/replay/script.ts";
 import { firstRelease } from "./first-release.ts";
 import { atLeast, execute, race, RDMAMON } from "./measure.ts";
 
-const HOURS = 3;
+const SAMPLES = 3600;
 const DEVICES = Array.from({ length: 9 }, (_, index) => ({ dev_index: index, dev_name: `mlx5_${index}` }));
 const DRIVER_COUNTERS = Object.keys(DRIVER_TABLES.find(({ driver }) => driver === "mlx5").rows)
   .filter((name) => !/^(vport|cc|rdma)_/.test(name));
@@ -118,8 +118,8 @@ export async function run() {
     await raceThrough(path, programs);
     const figures = [];
     for (const withNetlink of [false, true]) {
-      recordBusyNode(path, HOURS * 3600, withNetlink);
-      const what = `${HOURS} hours of nine ports, ${withNetlink ? "with netlink" : "from sysfs alone"}`;
+      recordBusyNode(path, SAMPLES, withNetlink);
+      const what = `an hour of nine ports, ${withNetlink ? "with netlink" : "from sysfs alone"}`;
       figures.push({ what, value: statSync(path).size / 1e6, unit: "MB" }, ...await raceThrough(path, programs));
     }
     return figures;

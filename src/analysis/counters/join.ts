@@ -65,8 +65,8 @@ export class CounterList extends LazyList<Counter> implements ReadingList {
     if (earlier.layout !== this.layout) return false;
     const { slots } = this.layout;
     const [now, before] = [this.#batches, earlier.#batches];
-    for (const position of positions) {
-      const { batch, index } = slots[position];
+    for (let i = 0; i < positions.length; i++) {
+      const { batch, index } = slots[positions[i]];
       if (now[batch].values[index] !== before[batch].values[index]) return false;
     }
     return true;

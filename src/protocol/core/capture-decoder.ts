@@ -125,10 +125,10 @@ export class CaptureDecoder {
   }
 
   /** Yields each time that there is output, which `output` or `records` must take before the next step. */
-  *feed(bytes: Uint8Array): Generator<void, void, void> {
+  *feed(bytes: Uint8Array, step: number = Limit.Chunk): Generator<void, void, void> {
     const { exports } = this.#core;
-    for (let start = 0; start < bytes.length; start += Limit.Chunk) {
-      let status = exports.feed(this.#core.setInput(bytes.subarray(start, start + Limit.Chunk)));
+    for (let start = 0; start < bytes.length; start += step) {
+      let status = exports.feed(this.#core.setInput(bytes.subarray(start, start + step)));
       for (;; status = exports.feed(0)) {
         if (exports.output_length() > 0) yield;
         if (status !== Status.OutputFull) break;

@@ -5,8 +5,8 @@ import type { Core } from "./instance.ts";
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
-/** The core's constant strings by address, which is the same in every instance. */
-const constants = new Map<number, string>();
+/** The core's constant strings by the word that they start at, which is the same in every instance. */
+const constants: (string | undefined)[] = new Array(32_768);
 
 /** Counter and device names recur in every sample, and comparing one is cheaper than decoding it. */
 const RECENT_SLOTS = 1024;
@@ -43,10 +43,12 @@ class IndexCursor implements Cursor {
   }
 
   constant(address: number): string {
-    let text = constants.get(address);
+    let text = constants[address >> 2];
     if (text === undefined) {
       text = String.fromCharCode(...new Uint16Array(this.bytes.buffer, address, this.words[address / 4 - 1] / 2));
-      constants.set(address, text);
+      // A text that has been a property's name is compared by its address.
+      [text] = Object.keys({ [text]: true });
+      constants[address >> 2] = text;
     }
     return text;
   }
