@@ -6,6 +6,7 @@ import { Channel } from "../../src/sources/linux/network/channel.ts";
 import { DriverStrings, listStrings } from "../../src/sources/linux/network/driver-strings.ts";
 import * as guest from "./support/mod.ts";
 import { cli, kernelSuite, olderThan, sh, softRoce, waitFor } from "./support/mod.ts";
+import { stopAll } from "./support/programs.ts";
 
 const FILE = "/tmp/network.pcapng";
 const KINDS = ["arp_flux", "missing_route", "no_route", "neighbour_failed"];
@@ -49,6 +50,13 @@ async function sendBandwidth(near, far) {
   const { code, stdout, stderr } = await guest.start([...argv(near.device), "192.168.9.2"]).wait();
   await server.stop("SIGKILL");
   return code === 0 ? "ok" : stdout + stderr;
+}
+
+/** `rping` reports the error, and then does not always exit. */
+async function failToResolve(address) {
+  const client = guest.start(["rping", "-c", "-a", address]);
+  await client.waitForLine(/ADDR_ERROR|rdma_resolve_addr/);
+  await client.stop("SIGKILL");
 }
 
 /** A second link between the hosts, without RDMA, as for a job's own start-up. */
@@ -128,6 +136,83 @@ test("a peer without a route is named after its job has died, and no longer once
   sh("ip route add 10.9.0.0/24 via 10.0.0.254");
   assert.is(await sendBandwidth(near, far), "ok");
   assert.equal(await quickCheck(), []);
+});
+
+test("a netdev that has lost its subnet's route is named, and so is a connection's IPv6 peer", async () => {
+  const { near, far } = guest.twoHosts({ ipv6: true });
+  const { client } = await guest.startRping(far, { from: near, ipv6: true });
+  client.signal("SIGSTOP");
+  assert.equal(await quickCheck(), []);
+  sh("ip route del 10.0.0.0/24; ip route del fd00::/64");
+  await failToResolve(far.address);
+  const findings = await check();
+  assert.equal(lines(findings), [
+    "warning missing_route: No route goes through veth0, not even to its own subnet.",
+    "warning no_route: There is no route through veth0 to fd00::2.",
+  ]);
+  assert.match(findings[1].evidence.join(), `ENETUNREACH,A cm_id of rping (pid ${client.pid})`);
+});
+
+test("a neighbour that fails is a note, and a warning while a job needs it", async () => {
+  const { near, far } = guest.twoHosts();
+  await failToResolve("10.0.0.77");
+  await waitFor("ARP to give up", () => sh("ip neigh show 10.0.0.77").includes("FAILED"));
+  assert.equal(await quickCheck(), ["note neighbour_failed: 1 peer on veth0 did not answer ARP: 10.0.0.77."]);
+
+  const { client, server } = await guest.startRping(far, { from: near });
+  server.signal("SIGSTOP");
+  client.signal("SIGSTOP");
+  sh(`ip -n ${far.namespace} link set ${far.netdev} arp off; ip neigh del ${far.address} dev ${near.netdev}`);
+  await failToResolve(far.address);
+  await waitFor("ARP to give up", () => sh(`ip neigh show ${far.address}`).includes("FAILED"));
+  const expected = ["warning neighbour_failed: 1 peer on veth0 did not answer ARP: 10.0.0.2."];
+  assert.equal(lines(await check()), expected);
+
+  await cli(["record", FILE, "--overwrite", "--duration", "0.2"]);
+  assert.equal(lines(ours(await json("check", "--from", FILE))), expected);
+});
+
+test("two ports in one subnet answer ARP for each other, until the sysctls say otherwise", async () => {
+  const far = { device: "far0", netdev: "switch", address: "10.0.0.9", namespace: "far" };
+  const second = { device: "rxe1", netdev: "eth1", address: "10.0.0.2" };
+  sh(`modprobe bridge; ip netns add far; ip -n far link set lo up
+    ip -n far link add switch type bridge; ip -n far addr add 10.0.0.9/24 dev switch; ip -n far link set switch up
+    for n in 0 1; do
+      ip link add eth$n type veth peer name port$n netns far; ip -n far link set port$n master switch up
+      ip addr add 10.0.0.$((n + 1))/24 dev eth$n; ip link set eth$n up; rdma link add rxe$n type rxe netdev eth$n
+    done
+    nsenter --net=/run/netns/far rdma link add far0 type rxe netdev switch`);
+  // The first answer wins, so the right port's is held back.
+  sh("tc qdisc add dev eth1 root netem delay 50ms");
+  const learntMac = () => sh("ip -n far neigh show 10.0.0.2").match(/lladdr (\S+)/)?.[1];
+  const macOf = (netdev) => Deno.readTextFileSync(`/sys/class/net/${netdev}/address`).trim();
+  const connect = async () => {
+    await stopAll();
+    sh("ip -n far neigh flush all; ip neigh flush all");
+    guest.start(["rping", "-s", "-a", second.address, "-C", "1"]);
+    await waitFor("rping to listen", () => guest.rdma("res", "show", "cm_id").includes("LISTEN"));
+    return guest.start(guest.beside(far, ["rping", "-c", "-a", second.address, "-C", "1"]));
+  };
+  try {
+    const client = await connect();
+    assert.is(await waitFor("an answer to ARP", learntMac), macOf("eth0"));
+    assert.equal(lines(await check()), [
+      "warning arp_flux: 2 netdevs share the subnet 10.0.0.0/24, and they answer ARP for each other.",
+    ]);
+    assert.ok(client.isRunning || client.stderr, "the connect hangs or fails");
+
+    sh(`echo 1 | tee ${CONF}/all/arp_ignore ${CONF}/all/rp_filter`);
+    await (await connect()).waitForLine("ADDR_ERROR");
+    assert.is(learntMac(), undefined);
+    assert.match((await quickCheck()).join(), /^warning arp_flux: .* only one of them answers ARP\.$/);
+
+    sh("ip route add 10.0.0.0/24 dev eth1 table 101; ip rule add from 10.0.0.2 table 101");
+    assert.is((await (await connect()).wait()).code, 0);
+    assert.is(learntMac(), macOf("eth1"));
+    assert.equal(await quickCheck(), []);
+  } finally {
+    sh(`echo 0 | tee ${CONF}/all/arp_ignore ${CONF}/all/rp_filter; ip rule del table 101 || true`);
+  }
 });
 
 test.run();
