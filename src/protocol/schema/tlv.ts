@@ -5,7 +5,6 @@
 
 /** The width of each integer type in bytes. */
 export const INTEGER_SIZES = { u8: 1, u16: 2, u32: 4, u64: 8, s32: 4, s64: 8 } as const;
-export type IntegerType = keyof typeof INTEGER_SIZES;
 
 /** The types from `nest` on hold other attributes. */
 export const ATTRIBUTE_TYPES = [
