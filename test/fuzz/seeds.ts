@@ -1,6 +1,5 @@
 // The fixtures, taken apart into what each parser reads.
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
+import { readdirSync, statSync } from "node:fs";
 import { memoize } from "../../src/base/memoize.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { join, little } from "../support/wire.ts";
@@ -10,9 +9,6 @@ export function fixturesIn(folder, pattern) {
     .filter((name) => pattern.test(name) && statSync(fixturePath(`${folder}/${name}`)).isFile())
     .map((name) => fixture(`${folder}/${name}`));
 }
-
-export const sampleRecording = () =>
-  new Uint8Array(gunzipSync(readFileSync(new URL("../../samples/incident.pcapng.gz", import.meta.url))));
 
 /** The packets of a sound little-endian pcap or pcapng, with their times in microseconds. */
 export function packetsOf(capture) {

@@ -50,16 +50,5 @@ export function firstFew<Item>(items: readonly Item[], describe: (item: Item) =>
   return rest > 0 ? [...lines, `and ${plural(rest, "more", "more")}`] : lines;
 }
 
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export const CABLE_ADVICE: string = "Reseat the cable at both ends and clean its connectors. If that does not help, " +
   "replace the cable or a transceiver, or try another switch port.";

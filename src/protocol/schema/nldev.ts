@@ -82,7 +82,6 @@ export const ENUMS = {
   EventType: { REGISTER: 0, UNREGISTER: 1, NETDEV_ATTACH: 2, NETDEV_DETACH: 3, RENAME: 4, NETDEV_RENAME: 5 },
 } as const;
 
-
 /** nldev numbers all its attributes in one space, and any of them can stand in any nest. */
 export const ATTRIBUTES: AttributeSet = {
   dev_index: { id: 1, type: "u32" },

@@ -1,9 +1,10 @@
 // One judged sweep of a fabric as series.
+import { groupBy } from "../../base/group-by.ts";
 import { counterValues, saturatedCounters } from "../../analysis/fabric/counters.ts";
 import type { Judgement } from "../../analysis/fabric/judge.ts";
 import { isActive, isUp } from "../../analysis/fabric/link-rate.ts";
 import { type FabricPort, portKey } from "../../analysis/fabric/model.ts";
-import { groupBy, type RuleFinding } from "../../analysis/fabric/rule.ts";
+import { type RuleFinding } from "../../analysis/fabric/rule.ts";
 import type { Topology } from "../../analysis/fabric/topology.ts";
 import { EXIT_CODES } from "../../analysis/verdict/verdict.ts";
 import { RdmamonError } from "../../base/errors.ts";

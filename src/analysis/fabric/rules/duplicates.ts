@@ -1,6 +1,7 @@
 // GUIDs and LIDs that more than one node has.
+import { groupBy } from "../../../base/group-by.ts";
 import type { FabricNode, FabricPort } from "../model.ts";
-import { type FabricRule, firstFew, groupBy, type RuleFinding } from "../rule.ts";
+import { type FabricRule, firstFew, type RuleFinding } from "../rule.ts";
 import type { Topology } from "../topology.ts";
 
 /** Namesakes are told apart by what they are plugged into. */

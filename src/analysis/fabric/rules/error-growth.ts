@@ -1,4 +1,5 @@
 // Error counters that grew in the window or since the baseline, by `check`'s thresholds.
+import { groupBy } from "../../../base/group-by.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { formatCount } from "../../../base/units.ts";
 import { PERFQUERY_FIELDS, PMA_ROWS } from "../../../protocol/schema/counters/standard.ts";
@@ -10,7 +11,7 @@ import type { Comparison, PortGrowth } from "../comparison.ts";
 import { findOutliers } from "../error-counters.ts";
 import { isUp } from "../link-rate.ts";
 import type { FabricPort } from "../model.ts";
-import { CABLE_ADVICE, type FabricFacts, type FabricRule, firstFew, groupBy, type RuleFinding } from "../rule.ts";
+import { CABLE_ADVICE, type FabricFacts, type FabricRule, firstFew, type RuleFinding } from "../rule.ts";
 
 const TROUBLES = {
   flap: {

@@ -1,10 +1,11 @@
 // Error totals that stand far out from the other links'. They may be old, so they are at most a warning.
+import { groupBy } from "../../../base/group-by.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { formatCount } from "../../../base/units.ts";
 import { counterValue, saturatedCounters } from "../counters.ts";
 import { findOutliers, type Outlier } from "../error-counters.ts";
 import { isUp } from "../link-rate.ts";
-import { CABLE_ADVICE, type FabricFacts, type FabricRule, firstFew, groupBy, type RuleFinding } from "../rule.ts";
+import { CABLE_ADVICE, type FabricFacts, type FabricRule, firstFew, type RuleFinding } from "../rule.ts";
 import type { Topology } from "../topology.ts";
 
 function describe({ port, name, count, usual }: Outlier, topology: Topology): string {

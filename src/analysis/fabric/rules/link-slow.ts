@@ -1,9 +1,10 @@
 // A link that is narrower or slower than the like links. What ports say they support is no yardstick by itself, since
 // a sound link also runs below it where its cable is of an older kind.
+import { groupBy } from "../../../base/group-by.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { formatRate, type LinkRate, supportsFasterThan } from "../link-rate.ts";
 import { type FabricNode, type FabricPort, portsOf } from "../model.ts";
-import { CABLE_ADVICE, type FabricRule, firstFew, groupBy, type RuleFinding } from "../rule.ts";
+import { CABLE_ADVICE, type FabricRule, firstFew, type RuleFinding } from "../rule.ts";
 import type { Link, Topology } from "../topology.ts";
 
 type RatedLink = Link & { rate: LinkRate };

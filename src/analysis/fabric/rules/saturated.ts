@@ -1,4 +1,5 @@
 // A PerfMgt counter stops at all ones, and then hides whatever it should count.
+import { groupBy } from "../../../base/group-by.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { formatCount } from "../../../base/units.ts";
 import { passed, thresholdsFor } from "../../health/thresholds.ts";
@@ -6,7 +7,7 @@ import { counterBits, counterValue, saturatedCounters } from "../counters.ts";
 import { ERROR_COUNTERS } from "../error-counters.ts";
 import { isUp } from "../link-rate.ts";
 import type { FabricPort } from "../model.ts";
-import { type FabricRule, firstFew, groupBy, type RuleFinding } from "../rule.ts";
+import { type FabricRule, firstFew, type RuleFinding } from "../rule.ts";
 
 interface FullCounter {
   port: FabricPort;

@@ -1,9 +1,10 @@
 // A subnet needs exactly one master subnet manager.
+import { groupBy } from "../../../base/group-by.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { isActive } from "../link-rate.ts";
 import { isMaster, managerPorts, managerState } from "../managers.ts";
 import { type FabricPort, lidOf } from "../model.ts";
-import { type FabricFacts, type FabricRule, firstFew, groupBy, type RuleFinding } from "../rule.ts";
+import { type FabricFacts, type FabricRule, firstFew, type RuleFinding } from "../rule.ts";
 import type { Topology } from "../topology.ts";
 
 const START_ONE = "Start one, such as opensm or a managed switch's own, or read the log of the one that should run.";

@@ -1,9 +1,10 @@
 // What the sweep could not see. Unseen is not OK.
+import { groupBy } from "../../../base/group-by.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { counterValue } from "../counters.ts";
 import { isActive, isUp, stateName } from "../link-rate.ts";
 import { type FabricPort, lidOf } from "../model.ts";
-import { type FabricFacts, type FabricRule, firstFew, groupBy, type RuleFinding } from "../rule.ts";
+import { type FabricFacts, type FabricRule, firstFew, type RuleFinding } from "../rule.ts";
 import type { Topology } from "../topology.ts";
 
 /** A port whose link is up, and which did not tell who is at its other end. */
