@@ -2,7 +2,6 @@ import * as assert from "uvu/assert";
 import { decodeCapture } from "../../src/mod.ts";
 import { toHex } from "../../src/base/text/escape.ts";
 import { cli, jsonLines } from "../support/cli.ts";
-import { ipv4, pcap, transport, udp } from "../support/fabric.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { madeUpRecording, qp } from "./support/captures.ts";
 import { eventually, viewerSuite } from "./support/viewer.ts";
@@ -86,9 +85,9 @@ test("marks a saturated counter in a MAD's tree", async (viewer) => {
 });
 
 test("gives no advice about options that the page lacks", async (viewer) => {
-  await viewer.open(pcap(101, [ipv4(udp(transport(4, new Uint8Array(8))))]));
+  await viewer.open(new TextEncoder().encode("some pasted text"));
   const notice = await viewer.page.locator(".notice").first().textContent();
-  assert.match(notice, "The Overview counts them by opcode.");
+  assert.match(notice, "`rdmamon decode --hex`");
   assert.not.match(notice.replace(/rdmamon \w+ --\w+/g, ""), "--");
 });
 

@@ -3,7 +3,6 @@
 /** The sentences that can reach the page and that have a better wording there. */
 const REWORDINGS: readonly [RegExp, string][] = [
   [/; each has its `error`\./, "; the filter `malformed` lists them."],
-  [/`decode --summary` counts them by opcode\./, "The Overview counts them by opcode."],
   [/`decode (--[a-z]+)`/g, "`rdmamon decode $1`"],
   [/give a longer --window, or a recording/, "open a recording"],
   [/Try a later --at,/, "Try a later moment,"],
