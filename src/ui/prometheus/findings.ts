@@ -35,6 +35,8 @@ export class FindingSeries {
   #isJudging: boolean = false;
   /** The sample before, unless it had a wrong reading. */
   #candidate: Sample | undefined;
+  /** The samples at both ends of the report's window, whose names its findings have. */
+  #window: Sample[] = [];
 
   constructor(source: Source, settings: Partial<HealthSettings>, mayDump: boolean) {
     this.#monitor = new HealthMonitor(mayDump ? source : withoutDumps(source), settings);
@@ -56,7 +58,9 @@ export class FindingSeries {
   addTo(out: Exposition): string[] {
     const report = this.#report;
     if (!report) return this.#problem === undefined ? [] : [this.#problem];
-    const places = report.findings.map(({ severity, kind, device, port }) => labels({ severity, kind, device, port }));
+    const places = report.findings.map(({ severity, kind, device, port }) =>
+      labels({ severity, kind, device: device && this.#currentName(device), port })
+    );
     for (const [place, same] of groupBy(places, (each) => each)) {
       out.add(METRICS.check_findings, place, same.length);
     }
@@ -66,12 +70,21 @@ export class FindingSeries {
     return [];
   }
 
+  /** A finding lasts a minute. After a rename it must still join the device's other series. */
+  #currentName(judgedName: string): string {
+    const judged = this.#window.flatMap(({ devices }) => devices).findLast(({ name }) => name === judgedName);
+    const index = judged?.netlink?.index;
+    if (index === undefined) return judgedName;
+    return this.#candidate?.devices.find(({ netlink }) => netlink?.index === index)?.name ?? judgedName;
+  }
+
   async #judge(sample: Sample): Promise<void> {
     this.#judgedAt = sample.clock;
     this.#isJudging = true;
     try {
       await new Promise((resolve) => setTimeout(resolve));
       this.#report = await this.#monitor.update(sample);
+      this.#window = [...this.#window.slice(-1), sample];
     } catch (error) {
       this.#report = undefined;
       this.#problem = `There are no findings: ${(error as Error).message}`;
