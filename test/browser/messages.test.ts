@@ -87,7 +87,7 @@ test("marks a saturated counter in a MAD's tree", async (viewer) => {
 test("gives no advice about options that the page lacks", async (viewer) => {
   await viewer.open(new TextEncoder().encode("some pasted text"));
   const notice = await viewer.page.locator(".notice").first().textContent();
-  assert.match(notice, "`rdmamon decode --hex`");
+  assert.match(notice, "use rdmamon decode --hex");
   assert.not.match(notice.replace(/rdmamon \w+ --\w+/g, ""), "--");
 });
 
