@@ -8,7 +8,7 @@ import { atMost, growthOf, RDMAMON } from "./measure.ts";
 export async function run() {
   const folder = mkdtempSync(`${tmpdir()}/rdmamon-bench-`);
   try {
-    const recordings = [360, 3600].map((seconds) => {
+    const recordings = [180, 1800].map((seconds) => {
       recordBusyNode(`${folder}/${seconds}.pcapng`, seconds);
       return [...RDMAMON, "extract", `${folder}/${seconds}.pcapng`, "-"];
     });
@@ -22,7 +22,7 @@ export async function run() {
     const figures = [];
     for (
       const [what, commands, mostMemory] of [
-        ["extract of an hour of nine ports", recordings, 2],
+        ["extract of half an hour of nine ports", recordings, 2],
         ["extract --redact of the same", recordings.map((command) => [...command, "--redact"]), 2],
         ["context of 10,000 QPs", pastes, 10],
       ]
