@@ -4,7 +4,7 @@ import type { RecordingWriter } from "../src/sources/recording/writer.ts";
 import type { Source } from "../src/sources/source.ts";
 import { printable } from "../src/base/text/escape.ts";
 import { type Invocation, type Options, usageError } from "./command.ts";
-import { replayInterrupted } from "../src/sources/replay/interruption.ts";
+import { ReplayInterrupted } from "../src/sources/replay/interruption.ts";
 import { type Io, remark } from "./io.ts";
 
 /** With --write, `recorder` takes what a command exchanges beside its source. */
@@ -55,7 +55,7 @@ async function withReplay<Result>(
   });
   if (replay.damage) throw replay.damage;
   // A command can also stop a replay by itself, as `top` does for its key q.
-  if (replay.wasInterrupted && io.interruption().aborted) throw replayInterrupted();
+  if (replay.wasInterrupted && io.interruption().aborted) throw new ReplayInterrupted();
   return result;
 }
 

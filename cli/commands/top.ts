@@ -1,3 +1,4 @@
+import { ReplayInterrupted } from "../../src/sources/replay/interruption.ts";
 import type { Source } from "../../src/sources/source.ts";
 import { parseKeys } from "../../src/ui/top/keys.ts";
 import { TopModel } from "../../src/ui/top/monitor.ts";
@@ -34,10 +35,14 @@ export async function run(invocation: Invocation): Promise<void> {
   const { io, options } = invocation;
   const pace = pacing(options);
   refuseArguments("top", invocation);
+  const isInteractive = io.stdout.isTerminal() && io.env("TERM") !== "dumb";
   await withSource(invocation, "start", async (source) => {
     const monitor = await TopModel.open(source, await chosenDevices(source, options));
     const settings = { ...pace, marks: marksFor(io), signal: io.interruption() };
-    if (io.stdout.isTerminal() && io.env("TERM") !== "dumb") await runOnTerminal(io, source, monitor, settings);
+    if (isInteractive) await runOnTerminal(io, source, monitor, settings);
     else await printFrames(source, monitor, settings, (text) => io.stdout.write(text));
+  }).catch((error) => {
+    // On a terminal a signal is one more way to quit, and leaves no partial answer behind.
+    if (!(isInteractive && error instanceof ReplayInterrupted)) throw error;
   });
 }

@@ -116,7 +116,8 @@ test("in a pod, where sysfs has no counters, netlink serves a user without privi
     `mount -t sysfs sysfs /sys; test -d /sys/class/infiniband/rxe0/ports/1; ! ls /sys/class/infiniband/rxe0/ports/1 | grep counters
     exec setpriv --reuid 65534 --regid 65534 --clear-groups "$@"`;
   const inPod = ["unshare", "--net", "--mount", "sh", "-ec", script, "sh", ...RDMAMON];
-  const text = output([...inPod, "export", "--once"], { env: { DENO_DIR: "/tmp/deno-of-nobody" } });
+  // Emulation on a busy host can be slower than the default deadline.
+  const text = output([...inPod, "export", "--once", "--timeout", "60"], { env: { DENO_DIR: "/tmp/deno-of-nobody" } });
   const { sent_bytes } = rdmaJson("statistic", "show")[0];
   assert.ok(sent_bytes > 0);
   assert.equal(valuesOf(text, "rdmamon_port_transmit_bytes_total"), [`${sent_bytes}`]);

@@ -12,7 +12,7 @@ export const FABRIC: CommandSpec = {
   summary: "An InfiniBand fabric's nodes, links and errors, and a verdict",
   usage: [
     "fabric [-j] [--window TIME] [--baseline FILE] [DEV[/PORT]]",
-    "fabric --links | --nodes [--csv] [DEV[/PORT]]",
+    "fabric (--links | --nodes) [--csv] [DEV[/PORT]]",
   ],
   description: [
     "Discovers the fabric by directed route from a local port, reads every port's counters, and names each bad link " +

@@ -12,11 +12,10 @@ export async function letSignalsIn(): Promise<void> {
   lastTurn = Date.now();
 }
 
-export function replayInterrupted(): RdmamonError {
-  return new RdmamonError(
-    "io",
-    "The replay was interrupted before the end of the capture, so the answer is incomplete.",
-  );
+export class ReplayInterrupted extends RdmamonError {
+  constructor() {
+    super("io", "The replay was interrupted before the end of the capture, so the answer is incomplete.");
+  }
 }
 
 /** The result of `promise`, or undefined as soon as `signal` aborts. */

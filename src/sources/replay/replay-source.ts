@@ -25,7 +25,7 @@ import type {
 } from "../source.ts";
 import { Caveats } from "./caveats.ts";
 import type { Answer, DeviceState } from "./device-state.ts";
-import { letSignalsIn, replayInterrupted } from "./interruption.ts";
+import { letSignalsIn, ReplayInterrupted } from "./interruption.ts";
 import { findDeviceNames } from "./name-search.ts";
 import type { PartPlan } from "./parts.ts";
 import type { Playhead } from "./playhead.ts";
@@ -251,7 +251,7 @@ export class Replay implements Source {
   async deviceNames(patterns: readonly string[], signal?: AbortSignal): Promise<DeviceNames[]> {
     this.#head.reader.signal = signal;
     const names = await findDeviceNames(this.#head.reader, this.#plan, this.#hostname, patterns);
-    if (signal?.aborted) throw replayInterrupted();
+    if (signal?.aborted) throw new ReplayInterrupted();
     return names;
   }
 
