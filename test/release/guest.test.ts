@@ -12,6 +12,8 @@ import { unpacked } from "./support.ts";
 const test = suite("the release in a guest");
 const RELEASE = "/exchange/release";
 const UNPRIVILEGED = "setpriv --reuid=54321 --regid=54321 --clear-groups --bounding-set=-all --no-new-privs env -i";
+/** Under emulation a program's first scrape can take longer than the default deadline. */
+const EXPORT_ONCE = ["export", "--once", "--timeout", "60"];
 
 /** A unit's command with its default options, and with /run for systemd's state folder. */
 function commandOfUnit(name) {
@@ -24,13 +26,18 @@ function commandOfUnit(name) {
 function script() {
   const pod = podOfDaemonSet();
   const rdmamon = `${UNPRIVILEGED} ${RELEASE}/bin/rdmamon`;
-  const withOwners = podCommand({ ...pod, hostPID: true }, RELEASE, ["export", "--once", "--processes", "5"]);
+  const withOwners = podCommand({ ...pod, hostPID: true }, RELEASE, [...EXPORT_ONCE, "--processes", "5"]);
   return `
     set -e; cd /exchange
     ip link add dummy0 up type dummy; ip address add 10.0.0.1/24 dev dummy0; rdma link add rxe0 type rxe netdev dummy0
     hold rxe0 name trainer qps 2 rc init >/tmp/hold.out &
     until rdma resource show qp | grep -q trainer; do sleep 0.2; done
-    scrape() { until busybox wget -qO "$1" http://127.0.0.1:14791/metrics 2>/dev/null; do kill -0 $!; sleep 0.5; done; }
+    has_answered() { grep -q '^rdmamon_port_up' "$1" && grep -q '^rdmamon_check_timestamp' "$1"; }
+    scrape() {
+      until busybox wget -qO "$1" http://127.0.0.1:14791/metrics 2>/dev/null && has_answered "$1"; do
+        kill -0 $!; sleep 0.5
+      done
+    }
 
     ${rdmamon} resource show qp >qps
     ${rdmamon} check --window 1 >check || true
@@ -46,7 +53,7 @@ function script() {
     ${rdmamon} ps --from /run/rdmamon/ >recorded
 
     ${withOwners} >owners.prom
-    ${podCommand({ ...pod, hostNetwork: false }, RELEASE, ["export", "--once"])} >isolated.prom || true
+    ${podCommand({ ...pod, hostNetwork: false }, RELEASE, EXPORT_ONCE)} >isolated.prom || true
     ${podCommand(pod, RELEASE)} &
     scrape pod.prom`;
 }
