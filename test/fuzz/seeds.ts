@@ -1,5 +1,5 @@
 // The fixtures, taken apart into what each parser reads.
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { memoize } from "../../src/base/memoize.ts";
 import { fixture, fixturePath } from "../support/fixtures.ts";
 import { join, little } from "../support/wire.ts";
