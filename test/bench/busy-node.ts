@@ -9,7 +9,7 @@ import { exchange, START } from "../sources/replay/script.ts";
 import { firstRelease } from "./first-release.ts";
 import { atLeast, execute, race, RDMAMON } from "./measure.ts";
 
-const SAMPLES = 3600;
+const SAMPLES = 3 * 3600;
 const DEVICES = Array.from({ length: 9 }, (_, index) => ({ dev_index: index, dev_name: `mlx5_${index}` }));
 const DRIVER_COUNTERS = Object.keys(DRIVER_TABLES.find(({ driver }) => driver === "mlx5").rows)
   .filter((name) => !/^(vport|cc|rdma)_/.test(name));
@@ -90,14 +90,14 @@ export function recordBusyNode(path, samples, withNetlink = true) {
 /** `check` of the first release warns about the congestion, and so exits with 1. */
 export const ignoringVerdict = (command) => ["sh", "-c", '"$@"; test $? -le 1', "sh", ...command];
 
-async function raceThrough(path, programs) {
+async function raceThrough(path, programs, rounds) {
   const figures = [];
   for (const name of ["counters", "check"]) {
     const outputs = new Set();
     const jobs = programs.map((program) => () => {
       outputs.add(execute(ignoringVerdict([...program, name, "--from", path]), true).stdout.toString());
     });
-    const [own, released] = await race(jobs, 1, 0);
+    const [own, released] = await race(jobs, rounds, 0);
     // The rules of `check` have changed since.
     if (name === "counters" && outputs.size > 1) throw new Error("`counters` differs from the first release's.");
     figures.push(
@@ -115,12 +115,12 @@ export async function run() {
     const path = `${folder}/busy.pcapng`;
     // Deno compiles each program when it first runs.
     recordBusyNode(path, 2);
-    await raceThrough(path, programs);
+    await raceThrough(path, programs, 1);
     const figures = [];
     for (const withNetlink of [false, true]) {
       recordBusyNode(path, SAMPLES, withNetlink);
-      const what = `an hour of nine ports, ${withNetlink ? "with netlink" : "from sysfs alone"}`;
-      figures.push({ what, value: statSync(path).size / 1e6, unit: "MB" }, ...await raceThrough(path, programs));
+      const what = `three hours of nine ports, ${withNetlink ? "with netlink" : "from sysfs alone"}`;
+      figures.push({ what, value: statSync(path).size / 1e6, unit: "MB" }, ...await raceThrough(path, programs, 3));
     }
     return figures;
   } finally {
