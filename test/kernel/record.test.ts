@@ -41,6 +41,25 @@ test("info, counters and ps replay as they were live, after the process has gone
   assert.is((await (await openCapture(Deno.readFileSync(FILE))).host()).kernel, Deno.osRelease());
 });
 
+test("a compressed recording, which holds only rises, ends at the kernel's own counts", async () => {
+  const link = softRoce({ on: "tun" }), path = `${FILE}.gz`;
+  const notes = () => sh(`zcat ${path} 2>/dev/null | grep -ao '"rises"' | wc -l`);
+  const moreRises = async () => {
+    const wanted = Number(notes()) + 2;
+    await waitFor("two more samples", () => Number(notes()) >= wanted, 120);
+  };
+  const recorder = startCli(["record", path, "--interval", "0.1", "--overwrite"]);
+  await moreRises();
+  await guest.rping(link);
+  await waitFor("the disconnect", () => !rdma("resource", "show", "cm_id"));
+  await moreRises();
+  recorder.interrupt();
+  assert.is((await recorder.done).code, 0);
+  const live = await answer("statistic", "show");
+  assert.match(live, /sent_pkts [1-9]/);
+  assert.is(await answer("statistic", "show", "--from", path), live);
+}, NEWEST_ONLY);
+
 test("devices that come, change their names and go are followed", async () => {
   softRoce();
   const recorder = startCli(["record", FILE, "--interval", "0.1"]);
