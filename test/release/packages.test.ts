@@ -48,8 +48,9 @@ test("each .deb names its architecture and glibc, and holds the archive's files"
 });
 
 test("each .rpm is sound, names its architecture and glibc, and holds the archive's files and no script", () => {
+  const database = scratchFolder("rpmdb");
   for (const architecture of ["x86_64", "aarch64"]) {
-    const rpm = (...args) => succeed("/", "rpm", [...args, releaseFile(`.${architecture}.rpm`)]);
+    const rpm = (...args) => succeed("/", "rpm", ["--dbpath", database, ...args, releaseFile(`.${architecture}.rpm`)]);
     assert.match(rpm("--checksig"), /digests OK/);
     assert.is(rpm("-qp", "--queryformat", "%{NAME} %{ARCH}"), `rdmamon ${architecture}`);
     assert.match(rpm("-qp", "--requires"), /^glibc >= 2\.\d+$/m);
@@ -60,7 +61,8 @@ test("each .rpm is sound, names its architecture and glibc, and holds the archiv
 });
 
 test("the .rpm installs and runs", () => {
-  const script = `rpm --install --nodeps "$1" 2>/dev/null; env -i /usr/bin/rdmamon --version`;
+  // Debian's rpm keeps its database in the home folder, which no overlay covers.
+  const script = `rpm --install --nodeps --dbpath "$PWD/rpmdb" "$1"; env -i /usr/bin/rdmamon --version`;
   assert.match(inThrowawaySystem("rpm", script, releaseFile(".x86_64.rpm")), /^rdmamon \d/);
 });
 
