@@ -49,7 +49,7 @@ test("with no device there is nothing to measure", async () => {
 test("a flap is critical, and once it is over, no longer", async () => {
   const link = softRoce();
   const { code, alarms, stdout } = await checkDuring(() => guest.flap(link, 2));
-  // On Linux 6.12, a flap leaves Soft-RoCE's own QP 1 in the error state for good.
+  // On Linux 6.12 and 7.3.8, a flap leaves Soft-RoCE's own QP 1 in the error state for good.
   const lasting = guest.rdma("resource", "show", "qp", "state", "ERR") ? ["qp_error"] : [];
   assert.equal([code, alarms.map(({ kind }) => kind)], [2, ["flap", ...lasting]], stdout);
   assert.match(alarms[0].evidence[0], /^link_downed rose by [1-9]/);

@@ -126,6 +126,15 @@ test("a QP that stays in error counts; one that passes through it, or was discon
   ]);
 });
 
+test("the kernel's QP 1 in error counts only while its port is up", async () => {
+  const gsi = { res_lqpn: 1, res_type: "GSI", res_state: "ERR", res_kern_name: "ib_core", port_index: 1 };
+  const secondPort = (state, qp) => verdicts(2, () => [{ resources: { qp: [] } }, { state, resources: { qp } }]);
+  const errors = async (...args) => (await secondPort(...args)).filter((verdict) => verdict.endsWith("qp_error"));
+  assert.equal(await errors("ACTIVE", [gsi]), ["warning qp_error"]);
+  assert.equal(await errors("DOWN", [gsi]), []);
+  assert.equal(await errors("DOWN", [{ ...qps(1, 7, "ERR")[0], res_type: "RC", port_index: 1 }]), ["warning qp_error"]);
+});
+
 test("a device's limit is judged at its peak, with who held the most", async () => {
   const used = (counts) =>
     judge(counts.length, (n) => ({

@@ -4,19 +4,25 @@ import { formatCount } from "../../../base/units.ts";
 import type { NldevAttributes } from "../../../protocol/generated/nldev.ts";
 import { type Owner, ownerFinder } from "../../processes/owners.ts";
 import type { WatchedUsage } from "../../processes/watch.ts";
+import { isInactive } from "../../sampling/changes.ts";
 import { ResourceUsage } from "../facts/resource-usage.ts";
 import { firstFew, nameOfOwner } from "../phrases.ts";
-import { defineRule, type Fact, type FactContext } from "../rule.ts";
+import { defineRule, type Fact, type FactContext, type Observation } from "../rule.ts";
 import { type ActiveThreshold, ANY_RISE, OWN, passed, thresholdsFor } from "../thresholds.ts";
 import { WorstFindings } from "../worst-findings.ts";
 
 const ADVICE = "Such a QP carries nothing until its owner resets or destroys it. The first failed completion in the " +
   "owner's log names the cause: most often a peer that died, or a wrong key or length.";
 const ADVICE_FOR_QP1 = "QP 1 carries the port's connects and PerfMgt queries. If they fail, reload the driver; " +
-  "for Soft-RoCE, which a flap leaves so on Linux 6.12, delete the link and add it again.";
+  "for Soft-RoCE, which a flap leaves so on some kernels, delete the link and add it again.";
 
-function qpsInError({ rows }: WatchedUsage): NldevAttributes[] {
-  return rows.qp?.filter(({ res_state }) => res_state === "ERR" || res_state === "SQE") ?? [];
+/** The kernel's own QPs 0 and 1 can fail when their port goes down, which the rules about ports judge already. */
+function qpsInError({ device, rows }: WatchedUsage, ports: Observation["ports"]): NldevAttributes[] {
+  const inactivePorts = ports.filter((port) => port.device === device.name && isInactive(port));
+  const isOfInactivePort = ({ res_type, port_index }: NldevAttributes): boolean =>
+    (res_type === "GSI" || res_type === "SMI") && inactivePorts.some(({ port }) => port === port_index);
+  const inError = rows.qp?.filter(({ res_state }) => res_state === "ERR" || res_state === "SQE") ?? [];
+  return inError.filter((qp) => !isOfInactivePort(qp));
 }
 
 /** A line for each owner, the one with the most QPs first. */
@@ -44,18 +50,18 @@ class FailedQps implements Fact {
     this.#thresholds = thresholdsFor(settings.thresholds, "qp_error") ?? [];
   }
 
-  observe(): void {
+  observe({ ports }: Observation): void {
     for (const { usage, isNewDump } of this.#resources.devices) {
       if (!isNewDump || !usage.rows.qp) continue;
-      const qps = qpsInError(usage);
+      const qps = qpsInError(usage, ports);
       const before = this.#inError.get(usage.device.index);
       this.#inError.set(usage.device.index, new Set(qps.map(({ res_lqpn }) => res_lqpn)));
       this.#judge(usage, qps.filter(({ res_lqpn }) => before?.has(res_lqpn)));
     }
   }
 
-  finish(): void {
-    for (const { usage } of this.#resources.devices) this.#judge(usage, qpsInError(usage));
+  finish({ ports }: Observation): void {
+    for (const { usage } of this.#resources.devices) this.#judge(usage, qpsInError(usage, ports));
   }
 
   #judge(usage: WatchedUsage, qps: readonly NldevAttributes[]): void {
