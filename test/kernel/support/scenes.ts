@@ -57,6 +57,8 @@ export function twoHosts({ ipv6 }: Pick<LinkOptions, "ipv6"> = {}): { near: Link
     ip link add ${near.netdev} type veth peer name ${far.netdev} netns ${far.namespace}`);
   bringUp(near);
   bringUp(far);
+  // Neighbour discovery on a new link can take longer than the 2 s in which rping must resolve an address.
+  if (ipv6) sh(`until busybox ping -6 -c 1 -W 1 ${far.address6}; do sleep 0.1; done`, { timeoutSeconds: 60 });
   return { near, far };
 }
 
