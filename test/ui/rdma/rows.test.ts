@@ -85,4 +85,9 @@ test("unknown and inferred events are told apart", () => {
   assert.is(JSON.parse(formatEvent({ ...event, kind: "inferred" }, { json: true })).inferred, true);
 });
 
+test("an event's type from a recording stays text", () => {
+  const event = { kind: "inferred", time: 0, attributes: { event_type: "\x1b[2J", dev_index: 1 } };
+  assert.is(formatEvent(event, {}), "[\\x1b[2J]\tdev 1 (inferred)\n");
+});
+
 test.run();

@@ -1,4 +1,5 @@
 import type { DeviceEvent } from "../../../sources/source.ts";
+import { printable } from "../../../base/text/escape.ts";
 import { formatTime } from "../../../base/time.ts";
 import { field } from "../fields.ts";
 import type { Plan } from "../plan.ts";
@@ -15,5 +16,5 @@ export function formatEvent(event: DeviceEvent, style: { json?: boolean; timesta
   const inferred = field("inferred", event.kind === "inferred" || undefined, " (inferred)");
   const [type, ...subject] = [...eventRow(event.attributes), inferred];
   if (style.json) return `${rowToJson([field("time", time), type, ...subject])}\n`;
-  return `${time ? `${time} ` : ""}${type.value}\t${rowToText(subject)}`;
+  return `${time ? `${time} ` : ""}${printable(String(type.value))}\t${rowToText(subject)}`;
 }
