@@ -32,6 +32,8 @@ function mutatePackets(packets, others, random) {
 /** A key, a string or a number in JSON. */
 const TOKEN = /"[^"]*"|-?\d[\d.]*/g;
 const OTHER_VALUES = ["0", "-1", "0.5", "1e14", "4294967296", "null", "true", "[]", "{}", '""', '{"error":"EIO"}'];
+/** Names that every object has, and text that a terminal obeys. Mutation alone seldom makes a whole string of one. */
+const OTHER_TEXTS = ["constructor", "__proto__", "toString", "\x1b[2J"];
 
 /** Replaces one key or value and keeps the JSON sound, which few changes of bytes do. */
 function mutateNote(data, random) {
@@ -40,7 +42,8 @@ function mutateNote(data, random) {
   const { 0: token, index } = random.pick(tokens);
   const isText = token.startsWith('"') && (text[index + token.length] === ":" || random.chance(0.8));
   const inner = () => decoder.decode(mutate(utf8(token.slice(1, -1)), utf8(random.pick(tokens)[0]), random, true));
-  const replacement = isText ? JSON.stringify(inner()) : random.pick(OTHER_VALUES);
+  const otherText = () => random.chance(0.25) ? random.pick(OTHER_TEXTS) : inner();
+  const replacement = isText ? JSON.stringify(otherText()) : random.pick(OTHER_VALUES);
   return utf8(text.slice(0, index) + replacement + text.slice(index + token.length));
 }
 
