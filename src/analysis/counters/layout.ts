@@ -1,9 +1,10 @@
 // The order, the meanings and the roles of a port's counters, as far as their names tell.
+import { lookUp } from "../../base/look-up.ts";
 import { DRIVER_TABLES } from "../../protocol/schema/counters/drivers.ts";
 import { EXTENDED_FILES, PMA_TRAFFIC } from "../../protocol/schema/counters/standard.ts";
 import type { DriverTable } from "../../protocol/schema/counters/types.ts";
 import type { Batch, CounterName } from "./batch.ts";
-import { adapterMeaning, lookUp, meaningOf, provesExtended } from "./meanings.ts";
+import { adapterMeaning, meaningOf, provesExtended } from "./meanings.ts";
 import { memoizeList } from "./memoize-list.ts";
 import { type Direction, DIRECTIONS, type Group, type Meaning } from "./types.ts";
 

@@ -1,3 +1,4 @@
+import { lookUp } from "../../base/look-up.ts";
 import { memoize } from "../../base/memoize.ts";
 import { DRIVER_TABLES } from "../../protocol/schema/counters/drivers.ts";
 import { CARRIER_DOWN_COUNT, NETDEV_CATEGORIES, NETDEV_UNITS } from "../../protocol/schema/counters/netdev.ts";
@@ -13,11 +14,6 @@ import type { Group, Meaning } from "./types.ts";
 
 const UNKNOWN: Meaning = { category: "other", unit: "unknown", bits: 64, kind: "wrapping" };
 const EXTENSIBLE: ReadonlySet<string> = new Set(Object.values(PMA_TRAFFIC));
-
-/** Names come from outside, and may be `constructor`. */
-export function lookUp<Value>(table: Readonly<Record<string, Value>> | undefined, name: string): Value | undefined {
-  return table && Object.hasOwn(table, name) ? table[name] : undefined;
-}
 
 /** Lower is more serious. */
 export function severityOf(category: Category): number {

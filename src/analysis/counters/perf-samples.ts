@@ -1,9 +1,9 @@
 // PerfMgt replies in a capture, as devices named by the address that answered.
+import { lookUp } from "../../base/look-up.ts";
 import { PERFQUERY_FIELDS } from "../../protocol/schema/counters/standard.ts";
 import type { Source } from "../../sources/source.ts";
 import { type Batch, batchOf, counterKey } from "./batch.ts";
 import { joinCounters } from "./join.ts";
-import { lookUp } from "./meanings.ts";
 import type { DeviceSample, Group } from "./types.ts";
 
 const GROUP_OF_ATTRIBUTE: ReadonlyMap<number, Group> = new Map([[0x12, "pma"], [0x1d, "pma_ext"]]);

@@ -1,9 +1,10 @@
 // Turns attributes, as the decoder gives them, into the steps of the core's encoder.
+import { lookUp } from "../../base/look-up.ts";
 import { NLA_F_NESTED } from "../schema/netlink.ts";
 import { ATTRIBUTE_TYPES, type AttributeSet, type AttributeSpec, type Family, type ValueSpec } from "../schema/tlv.ts";
 import type { DriverField, RawAttribute } from "../schema/values.ts";
 import { checkedArray, checkedObject, LeafEncoder } from "./leaf-encoder.ts";
-import { checkedUnsigned, invalid, own, type Steps } from "./steps.ts";
+import { checkedUnsigned, invalid, type Steps } from "./steps.ts";
 
 const ATTRIBUTE_TYPE_BITS = 14;
 const RECORD_LENGTH_SIZE = 2;
@@ -21,7 +22,7 @@ function holdsAttributes({ type }: ValueSpec): boolean {
 function selected(spec: AttributeSpec, value: unknown, siblings: Record<string, unknown>): ValueSpec {
   if (!spec.select || value instanceof Uint8Array) return spec;
   const { by, cases } = spec.select;
-  if (by !== undefined) return own(cases, siblings[by]) ?? spec;
+  if (by !== undefined) return lookUp(cases, siblings[by]) ?? spec;
   return typeof value === "number" ? Object.values(cases)[0] : spec;
 }
 
@@ -44,7 +45,7 @@ export class AttributeEncoder {
     const values = checkedObject(attributes, path);
     for (const [name, value] of Object.entries(values)) {
       if (value === undefined) continue;
-      const spec = own(set, name);
+      const spec = lookUp(set, name);
       const here = `${path}.${name}`;
       if (name === "unknown") {
         checkedRows<RawAttribute>(value, here).forEach(({ type, data }, i) => this.#raw(type, data, `${here}[${i}]`));

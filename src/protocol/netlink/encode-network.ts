@@ -1,3 +1,4 @@
+import { lookUp } from "../../base/look-up.ts";
 import { networkFamilies } from "../schema/network-families.ts";
 import { isDirectional, NETWORK_MESSAGES, type NetworkFamilyName, NLCTRL_ID } from "../schema/network-messages.ts";
 import { ADDRESS_FAMILIES, NLM_F_REQUEST } from "../schema/netlink.ts";
@@ -5,7 +6,7 @@ import type { Family, MessageSpec } from "../schema/tlv.ts";
 import { AttributeEncoder } from "./attribute-encoder.ts";
 import { checkedObject, LeafEncoder } from "./leaf-encoder.ts";
 import type { NetlinkFields } from "../network-message.ts";
-import { checkedUnsigned, invalid, own, Steps } from "./steps.ts";
+import { checkedUnsigned, invalid, Steps } from "./steps.ts";
 
 /** What `encodeNetworkMessage` takes. A decoded message of route or generic netlink has this shape. */
 export interface NetworkRequest {
@@ -41,7 +42,7 @@ function genericCommand(family: NetworkFamilyName, spec: MessageSpec, message: N
 
 function setNameOf(spec: MessageSpec, family: Family, header: Record<string, unknown>): string {
   const addressFamily = header[Object.keys(family.structs[spec.header])[0]];
-  return spec.setByAddressFamily?.[own(ADDRESS_FAMILIES, addressFamily) ?? Number(addressFamily)] ?? spec.set;
+  return spec.setByAddressFamily?.[lookUp(ADDRESS_FAMILIES, addressFamily) ?? Number(addressFamily)] ?? spec.set;
 }
 
 /**
@@ -58,7 +59,7 @@ export function encodeNetworkMessage(message: NetworkRequest): Uint8Array {
   const name = familyNameOf(message);
   const family = (families ??= networkFamilies())[name];
   const protocol = name === "route" ? "a route netlink" : `an ${name}`;
-  const spec = own(NETWORK_MESSAGES[name], message.command);
+  const spec = lookUp(NETWORK_MESSAGES[name], message.command);
   if (!spec) throw invalid(`"${String(message.command)}"`, `is not ${protocol} command`);
 
   let header = checkedObject(message.header ?? {}, "header");

@@ -1,10 +1,11 @@
 // Encodes the values that hold no attributes: numbers, text, addresses, structs and C arrays.
+import { lookUp } from "../../base/look-up.ts";
 import { parseIpv4, parseIpv6 } from "../../base/text/address.ts";
 import { IntegerFlag, Step } from "../schema/abi.ts";
 import { type Family, integerSize, layOut, type MemberSpec, type ValueSpec } from "../schema/tlv.ts";
 import type { SocketAddress } from "../schema/values.ts";
 import { packSocketAddress } from "./socket-address.ts";
-import { checkedUnsigned, invalid, own, type Steps } from "./steps.ts";
+import { checkedUnsigned, invalid, type Steps } from "./steps.ts";
 
 const utf8 = new TextEncoder();
 
@@ -101,7 +102,7 @@ export class LeafEncoder {
 
   #number(enumName: string | undefined, value: unknown, path: string): bigint {
     const values = enumName && this.#family.enums[enumName];
-    const number = values && typeof value === "string" ? own(values, value) : value;
+    const number = values && typeof value === "string" ? lookUp(values, value) : value;
     if (typeof number === "bigint" || Number.isSafeInteger(number)) return BigInt(number as number);
     throw invalid(path, `must be a whole number${values ? ` or one of ${Object.keys(values).join(", ")}` : ""}`);
   }

@@ -25,11 +25,6 @@ export function invalid(path: string, problem: string): RdmamonError {
   return new RdmamonError("invalid", `Cannot encode the message: ${path} ${problem}.`);
 }
 
-/** Looks up a key that comes from the caller, and so may be `__proto__` or no string at all. */
-export function own<Value>(table: Readonly<Record<string, Value>>, key: unknown): Value | undefined {
-  return typeof key === "string" && Object.hasOwn(table, key) ? table[key] : undefined;
-}
-
 export function checkedUnsigned(value: unknown, bits: number, path: string): number {
   if (typeof value === "number" && Number.isInteger(value) && value >= 0 && value < 2 ** bits) return value;
   throw invalid(path, `must be a whole number below 2^${bits}`);

@@ -1,6 +1,6 @@
 // The series of node_exporter's infiniband collector, for dashboards that were made for it.
+import { lookUp } from "../../base/look-up.ts";
 import { inBaseUnit } from "../../analysis/counters/join.ts";
-import { lookUp } from "../../analysis/counters/meanings.ts";
 import { textOf } from "../../analysis/counters/sysfs-values.ts";
 import type { DeviceSample } from "../../analysis/counters/types.ts";
 import { NODE_EXPORTER_NAMES } from "../../protocol/schema/counters/node-exporter.ts";

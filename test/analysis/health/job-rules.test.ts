@@ -134,4 +134,11 @@ test("a uverbs device that cannot be opened warns, unless a container has others
   }
 });
 
+test("an error of any other name, when a uverbs device is opened, gets the general advice", async () => {
+  for (const error of ["EIO", "constructor", "__proto__"]) {
+    const { findings } = await judge(2, () => ({ verbs: { uverbs: "uverbs0", dev: "host", open: { error } } }));
+    assert.is(findings[0].advice, "Look in `dmesg` for a fault of the driver.");
+  }
+});
+
 test.run();

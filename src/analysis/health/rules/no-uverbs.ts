@@ -1,5 +1,6 @@
 // Programs reach a device through /dev/infiniband/uverbsN. Without it they find no device, though the link is active.
 import { RdmamonError } from "../../../base/errors.ts";
+import { lookUp } from "../../../base/look-up.ts";
 import type { SysfsFiles } from "../../../sources/source.ts";
 import { isActive } from "../../sampling/changes.ts";
 import type { Finding } from "../../verdict/finding.ts";
@@ -46,9 +47,10 @@ function obstacleOf({ uverbs, dev, open }: SysfsFiles = {}): Obstacle | "none" |
   }
   if (typeof open !== "object") return open === "ok" ? "none" : "unknown";
   const isNotPassedIn = dev === "private" && open.error === "ENOENT";
+  const advice = lookUp(OPEN_ADVICE, open.error) ?? "Look in `dmesg` for a fault of the driver.";
   return {
     evidence: `Opening /dev/infiniband/${uverbs} fails with ${open.error}`,
-    advice: isNotPassedIn ? PASS_IT_IN : OPEN_ADVICE[open.error] ?? "Look in `dmesg` for a fault of the driver.",
+    advice: isNotPassedIn ? PASS_IT_IN : advice,
   };
 }
 
