@@ -107,7 +107,10 @@ const pmaMeanings = memoize((name: string) => {
 export function meaningOf(group: Group, name: string, value: bigint | undefined, traits: PortTraits): Meaning {
   if (group === "driver") return driverMeaning(name, traits.table);
   if (group === "netdev") return fromDefinition(CARRIER_DOWN_COUNT, CARRIER_DOWN_COUNT[3]!, "wrapping");
-  if (group === "cm") return Object.hasOwn(CM_ROWS, name) ? fromDefinition(CM_ROWS[name], 64, "wrapping") : UNKNOWN;
+  if (group === "cm") {
+    const row = lookUp(CM_ROWS, name);
+    return row ? fromDefinition(row, 64, "wrapping") : UNKNOWN;
+  }
   const pma = pmaMeanings(name);
   if (!pma) return UNKNOWN;
   const outgrewIt = value !== undefined && value > pma.narrowMax;

@@ -1,5 +1,6 @@
 import { packMad } from "../core/mad.ts";
 import { RdmamonError } from "../../base/errors.ts";
+import { lookUp } from "../../base/look-up.ts";
 import type { MadFields } from "../generated/mad.ts";
 import { EncodeFault } from "../schema/abi.ts";
 import {
@@ -47,7 +48,8 @@ function invalid(message: string): RdmamonError {
 
 function numberIn(names: Readonly<Record<string, number>>, what: string, value: unknown): unknown {
   if (typeof value !== "string") return value;
-  if (Object.hasOwn(names, value)) return names[value];
+  const number = lookUp(names, value);
+  if (number !== undefined) return number;
   throw invalid(`There is no ${what} "${value}".${didYouMean(value, Object.keys(names))}`);
 }
 
@@ -99,7 +101,8 @@ function valueBytes(name: string, spec: FieldSpec, value: unknown): Uint8Array {
 }
 
 function specOf(specs: Fields, name: string): FieldSpec {
-  if (Object.hasOwn(specs, name)) return specs[name];
+  const spec = lookUp(specs, name);
+  if (spec) return spec;
   const hint = didYouMean(name, Object.keys(specs)) || " For an attribute without known fields, give `payload`.";
   throw invalid(`This attribute has no field "${name}".${hint}`);
 }

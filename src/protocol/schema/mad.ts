@@ -3,6 +3,7 @@
  * type of a message's `fields` are generated from this file. PerfMgt's fields have perfquery's names.
  */
 
+import { lookUp } from "../../base/look-up.ts";
 import type { LayoutField, LayoutTable } from "./layout.ts";
 import { SMP_DATA_START, SMP_ROUTES, SUBNET_ATTRIBUTES, SUBNET_CONDITIONS, SUBNET_ENUMS } from "./subnet.ts";
 
@@ -424,5 +425,5 @@ export const MAD_TABLE: LayoutTable = {
 export function attributeNumber(className: MadClassName | undefined, name: string): number | undefined {
   const own = className && CLASS_ATTRIBUTES[className];
   const numbers: Record<string, number> = { ...MAD_ENUMS.CommonAttribute, ...own && MAD_ENUMS[own] };
-  return Object.hasOwn(numbers, name) ? numbers[name] : undefined;
+  return lookUp(numbers, name);
 }

@@ -1,4 +1,5 @@
 // What a recording's notes have shown of the network: the latest answer to each question.
+import { lookUp } from "../../base/look-up.ts";
 import { NETDEV_COUNTERS, type NetdevCounterName } from "../../protocol/schema/netdev-counters.ts";
 import type { AdapterCounters, NetdevCounter } from "../network.ts";
 import { networkKey, type NetworkOutcome, type NetworkQuestion } from "../network-questions.ts";
@@ -25,7 +26,7 @@ interface KnownAnswer extends NetworkAnswer {
 
 function slotOf(key: string, text: string): CounterSlot {
   const [adapter, name = "", priority] = key.split("/");
-  const spec = Object.hasOwn(NETDEV_COUNTERS, name) ? NETDEV_COUNTERS[name as NetdevCounterName] : undefined;
+  const spec = lookUp(NETDEV_COUNTERS, name);
   const isKnown = spec && (spec.byPriority ? /^[0-7]$/.test(priority) : priority === undefined);
   if (!isKnown) return { adapter, text };
   return {

@@ -1,4 +1,5 @@
 // The `rdma` cgroup of a process that holds resources nears its rdma.max.
+import { lookUp } from "../../../base/look-up.ts";
 import { formatCount, formatPercent } from "../../../base/units.ts";
 import type { ProcessInfo } from "../../../sources/source.ts";
 import type { WatchedUsage } from "../../processes/watch.ts";
@@ -16,9 +17,8 @@ const MAX_MEMBERS = 5;
 /** Each limit over the device's owners once, though many processes share it. */
 function limitsOn({ device, processes }: WatchedUsage): CgroupLimit[] {
   const limits = new Map<string, CgroupLimit>();
-  for (const { rdmaLimits = {} } of processes.values()) {
-    if (!Object.hasOwn(rdmaLimits, device.name)) continue;
-    for (const limit of rdmaLimits[device.name]) {
+  for (const { rdmaLimits } of processes.values()) {
+    for (const limit of lookUp(rdmaLimits, device.name) ?? []) {
       const key = `${limit.resource} ${limit.cgroup}`;
       if (!limits.has(key)) limits.set(key, limit);
     }
