@@ -35,6 +35,12 @@ function check(build, change = () => {}, options = {}) {
 const brief = ({ findings }) => findings.map(({ severity, kind, device }) => [severity, kind, device].join(" ").trim());
 const textOf = ({ findings }) => findings.flatMap(({ summary, evidence }) => [summary, ...evidence]).join("\n");
 
+/** Gives four rails their subnet manager's LID, and the second of them `oddLid`. */
+function inSubnets(tree, usualLid, oddLid) {
+  for (let i = 0; i < 4; i++) tree.port(`mlx5_${i}`, { sm_lid: `0x${i === 1 ? oddLid : usualLid}` });
+  return tree;
+}
+
 /** A bridge's configuration space, in which ACS comes after another extended capability. */
 function configWithAcs(control) {
   const config = new DataView(new ArrayBuffer(4096));
@@ -52,6 +58,23 @@ const HOSTS = [
   ["two cards at two rates", (t) => t.rails(2, {}, SLOW), ["note rate_mismatch mlx5_1"]],
   ["one of two on one lane", (t) => t.rails(2, {}, { rate: "100 Gb/sec (1X NDR)" }), ["warning rate_mismatch mlx5_1"]],
   ["one card that is faster", (t) => t.rails(4, SLOW, { rate: "400 Gb/sec (4X NDR)" }), ["note rate_mismatch mlx5_1"]],
+  [
+    "a storage port in another subnet",
+    (t) => inSubnets(t.rails(4, {}, SLOW), 1, 7),
+    ["note rate_mismatch mlx5_1"],
+    /LID 7/,
+  ],
+  ["a slow rail in the same subnet", (t) => inSubnets(t.rails(4, {}, SLOW), 1, 1), ["warning rate_mismatch mlx5_1"]],
+  [
+    "a slow rail where each rail is a subnet",
+    (t) => inSubnets(t.rails(4, {}, SLOW), 1, 7).port("mlx5_2", { sm_lid: "0x9" }),
+    ["warning rate_mismatch mlx5_1"],
+  ],
+  [
+    "one lane in another subnet",
+    (t) => inSubnets(t.rails(4, {}, { rate: "100 Gb/sec (1X NDR)" }), 1, 7),
+    ["warning rate_mismatch mlx5_1"],
+  ],
   ["a storage port of another model", (t) => t.rails(4, ROCE).add(STORAGE), []],
   ["a storage port of another link layer", (t) => t.rails(4).add({ ...ROCE, ...SLOW }), ["note mixed_link_layers"]],
   ["a small MTU", (t) => t.rails(3, ROCE, { mtu: 1500 }), ["warning mtu_mismatch mlx5_1"], /1024.*4096.*eth1.*1500/s],

@@ -7,17 +7,32 @@ import { activePorts, describeOthers, type OddOneOut, oddOnesOut } from "../like
 import { SLOW_LINK_ADVICE } from "../phrases.ts";
 import { defineRule } from "../rule.ts";
 
-function findingFor({ odd, value, usual, others, isOutvoted }: OddOneOut<number>, mayWarn: boolean): Finding {
+/** The others share a subnet manager and it has another, as a port on a storage fabric does. */
+function isInOtherSubnet({ odd, others }: OddOneOut<number>): boolean {
+  const usualLid = others[0].info.sm_lid;
+  if (!usualLid || !odd.info.sm_lid || odd.info.sm_lid === usualLid) return false;
+  return others.every(({ info }) => info.sm_lid === usualLid);
+}
+
+function findingFor(comparison: OddOneOut<number>, mayWarn: boolean): Finding {
+  const { odd, value, usual, others, isOutvoted } = comparison;
+  const isApart = isInOtherSubnet(comparison);
   const lanes = odd.info.lanes ? ` (${odd.info.lanes})` : "";
   const usualLanes = others[0].info.lanes ? ` (${others[0].info.lanes})` : "";
   // An InfiniBand link falls back to one lane when others fail, so that needs no majority.
   const isOneLane = odd.port.linkLayer === "InfiniBand" && odd.info.lanes?.startsWith("1X");
   return {
-    severity: mayWarn && (isOutvoted || isOneLane) && value < usual ? "warning" : "note",
+    severity: mayWarn && ((isOutvoted && !isApart) || isOneLane) && value < usual ? "warning" : "note",
     kind: "rate_mismatch",
     ...placeOf(odd.port),
     summary: `The link runs at ${formatSpeed(value)}, and like cards at ${formatSpeed(usual)}.`,
-    evidence: [`Its rate is ${formatSpeed(value)}${lanes}`, describeOthers(others, formatSpeed(usual) + usualLanes)],
+    evidence: [
+      `Its rate is ${formatSpeed(value)}${lanes}`,
+      describeOthers(others, formatSpeed(usual) + usualLanes),
+      ...isApart
+        ? [`It is in another subnet: its manager has LID ${odd.info.sm_lid}, and theirs ${others[0].info.sm_lid}`]
+        : [],
+    ],
     advice: value < usual
       ? `${SLOW_LINK_ADVICE} If it is slower by design, give --expect-ports and --expect-rate.`
       : "If all of them should run at this rate, the others are slow: compare their cables and switch ports.",
