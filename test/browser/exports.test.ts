@@ -12,21 +12,21 @@ async function openResources(viewer, file) {
   await viewer.show("Resources");
 }
 
-/** Makes a replay last until `releaseReplay` is called in the page, or until it is cancelled. */
-function holdReplay(viewer) {
-  return viewer.page.evaluate(() => {
-    const post = Worker.prototype.postMessage;
-    let held;
-    globalThis.releaseReplay = () => {
-      Worker.prototype.postMessage = post;
-      post.call(held.worker, held.call);
+/**
+ * Keeps the workers from reading the file until a replay is cancelled, or until the returned function is called.
+ * A replay that was merely started late could still end before its worker hears of the cancellation.
+ */
+async function holdReplay(viewer) {
+  const inWorkers = (act) => Promise.all(viewer.page.workers().map((worker) => worker.evaluate(act)));
+  await inWorkers(() => {
+    const { arrayBuffer } = Blob.prototype;
+    const released = new Promise((resolve) => globalThis.releaseReplay = resolve);
+    Blob.prototype.arrayBuffer = function () {
+      return released.then(() => arrayBuffer.call(this));
     };
-    Worker.prototype.postMessage = function (call) {
-      if (call.method === "goTo") return void (held = { worker: this, call });
-      if (call.method === "cancel" && this === held?.worker) globalThis.releaseReplay();
-      post.call(this, call);
-    };
+    globalThis.addEventListener("message", ({ data }) => data.method === "cancel" && globalThis.releaseReplay());
   });
+  return () => inWorkers(() => globalThis.releaseReplay());
 }
 
 function csvColumn(text, key) {
@@ -37,11 +37,11 @@ function csvColumn(text, key) {
 test("waits for the moment that was just typed, and names the file after it", async (viewer) => {
   await openResources(viewer, GROWING);
   await eventually(() => viewer.column("lqpn"), ["9", "10", "11"]);
-  await holdReplay(viewer);
+  const release = await holdReplay(viewer);
   await viewer.find(".moment-text").fill("12:00:01");
   const exported = viewer.exported("CSV");
   await viewer.find(".export [aria-busy=true]").waitFor();
-  await viewer.page.evaluate(() => globalThis.releaseReplay());
+  await release();
   const { name, text } = await exported;
   assert.is(name, "capture-qp-20260301T120001.000Z.csv");
   assert.equal(csvColumn(text, "lqpn"), ["9", "10"]);
