@@ -11,7 +11,7 @@ import { atLeast, execute, race, RDMAMON } from "./measure.ts";
 
 const SAMPLES = 3 * 3600;
 const DEVICES = Array.from({ length: 9 }, (_, index) => ({ dev_index: index, dev_name: `mlx5_${index}` }));
-const DRIVER_COUNTERS = Object.keys(DRIVER_TABLES.find(({ driver }) => driver === "mlx5").rows)
+export const DRIVER_COUNTERS = Object.keys(DRIVER_TABLES.find(({ driver }) => driver === "mlx5").rows)
   .filter((name) => !/^(vport|cc|rdma)_/.test(name));
 
 /** Growth a second. The other counters stand still. */
