@@ -7,6 +7,8 @@ import { addVantage, clearHeaders, route } from "./route";
 /** A mirror of an overlay is two deep. The limit keeps a hostile packet from exhausting the stack. */
 const MAX_TUNNEL_DEPTH = 8;
 const ERSPAN3_SUBHEADER_SIZE: usize = 8;
+/** Its fields are not published. The size is the one that SONiC's Everflow tests expect. */
+const SPECTRUM_HEADER_SIZE: usize = 22;
 
 /** Returns false if the packet inside is not to be read. */
 function enterTunnel(name: string): bool {
@@ -53,6 +55,9 @@ export function dissectGre(at: usize, size: usize): void {
     // Type I has no header of its own, and is told from type II by the lack of a sequence number.
     if (Gre.readHasSequence(at)) dissectErspan2(inner, innerSize);
     else if (enterMirror()) dissectEthernet(inner, innerSize);
+  } else if (protocol == Ethertype.SpectrumMirror) {
+    if (innerSize < SPECTRUM_HEADER_SIZE || !enterMirror()) return;
+    dissectEthernet(inner + SPECTRUM_HEADER_SIZE, innerSize - SPECTRUM_HEADER_SIZE);
   } else if (enterTunnel("gre")) {
     if (protocol == Ethertype.Bridged) dissectEthernet(inner, innerSize);
     else dissectEthertype(protocol, inner, innerSize);

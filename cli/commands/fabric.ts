@@ -4,6 +4,7 @@ import { FabricReporter } from "../../src/analysis/fabric/report.ts";
 import { SWEEP_LIMITS } from "../../src/analysis/fabric/sweep.ts";
 import { watchFabric } from "../../src/analysis/fabric/watch.ts";
 import { parseLocalPort } from "../../src/analysis/perf/target.ts";
+import { withDamage } from "../../src/analysis/verdict/damage.ts";
 import { EXIT_CODES } from "../../src/analysis/verdict/verdict.ts";
 import { parseDuration } from "../../src/base/time.ts";
 import { fabricJson } from "../../src/ui/fabric/json.ts";
@@ -82,7 +83,7 @@ export async function run(invocation: Invocation): Promise<number> {
 
   async function report({ first, last, damage }: SavedSweeps): Promise<number> {
     const judgement = judgeSweep(last, { first, baseline: baseline?.last, names, thresholds, wantsWindow: !!window });
-    const code = await print(invocation, judgement);
+    const code = await print(invocation, withDamage(judgement, damage));
     if (damage) throw damage;
     return code;
   }

@@ -1,3 +1,4 @@
+import type { RdmamonError } from "../base/errors.ts";
 import type { NldevAttributes, NldevCommand } from "../protocol/generated/nldev.ts";
 import type { NetworkSource } from "./network.ts";
 
@@ -158,6 +159,8 @@ export interface Source {
 
   /** Only a capture has these: sentences on what it has lost, such as its start. A verdict lists them as not checked. */
   gaps?(): string[];
+  /** Only a capture has this: set once reading has reached a place where it is cut short or damaged. */
+  readonly damage?: RdmamonError;
   /** Only a capture has this: a number that changes whenever what `resources` says of the device may have changed. */
   resourcesVersion?(device: Device): number;
   /**

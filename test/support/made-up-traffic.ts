@@ -99,6 +99,7 @@ export const TUNNELS = {
   "ERSPAN II": (frame) => overGre("1000 88be 00000001 1000 0001 00000000", frame),
   "ERSPAN III": (frame) => overGre("1000 22eb 00000001 2000 0001 00000000 0000 0000", frame),
   "ERSPAN III with a subheader": (frame) => overGre("0000 22eb 2000 0001 00000000 0000 0001 0c000000 00000000", frame),
+  "a Spectrum switch's mirror": (frame) => overGre(`0000 8949 ${"00".repeat(22)}`, frame),
   "GRE": (frame) => overGre("0000 0800", frame.slice(14)),
   "GRE with a checksum and a key": (frame) => overGre("a000 6558 00000000 00000007", frame),
   "VXLAN": (frame) =>

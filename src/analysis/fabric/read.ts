@@ -1,6 +1,7 @@
 // The report of a saved sweep, for the library and the viewer.
 import { RdmamonError } from "../../base/errors.ts";
 import type { CaptureInput } from "../../capture/chunks.ts";
+import { withDamage } from "../verdict/damage.ts";
 import { chooseSweeps } from "./capture.ts";
 import { judgeSweep } from "./judge.ts";
 import { NO_NAMES, parseNodeNameMap } from "./names.ts";
@@ -36,5 +37,6 @@ export async function readFabric(input: CaptureInput, options: FabricOptions = {
   const baseline = options.baseline === undefined ? undefined : await chooseSweeps([options.baseline]);
   if (baseline?.damage) throw baseline.damage;
   const { first, last, damage } = await chooseSweeps([input]);
-  return { ...new FabricReporter(judgeSweep(last, { first, baseline: baseline?.last, names })).report(), damage };
+  const judgement = judgeSweep(last, { first, baseline: baseline?.last, names });
+  return { ...new FabricReporter(withDamage(judgement, damage)).report(), damage };
 }

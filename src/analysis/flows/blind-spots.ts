@@ -11,20 +11,31 @@ export interface BlindSpot {
   what: string;
   why: string;
   /** Whether it can hide a failed flow altogether, so that no verdict of OK is possible. */
-  hidesFlows?: true;
+  hidesFlows?: boolean;
+}
+
+/** A response takes microseconds, and most QPs would have retried within this time. */
+const MAX_WAIT_NS = 1e9;
+
+function isLeftWaiting(diagnosis: Diagnosis, flow: number): boolean {
+  const { flows: { counts, times }, tracker: { reliable, end } } = diagnosis;
+  return counts.responses[flow] > 0 && reliable.awaitsResponse(flow) && end - times.last[flow] > MAX_WAIT_NS &&
+    diagnosis.problemsOf(flow).length === 0;
 }
 
 /** `flows` are those that are reported. */
 export function findBlindSpots(diagnosis: Diagnosis, flows: Uint32Array, totals: Totals): BlindSpot[] {
   const { counts, ends } = diagnosis.flows;
-  const { overLimit, unpaired, unknownOpcode, dc, cut } = diagnosis.tracker.leftOut;
+  const { overLimit, unpaired, unknownOpcode, dc, cut, cutAcknowledgements } = diagnosis.tracker.leftOut;
   let unanswered = 0;
+  let waiting = 0;
   let guessed = 0;
   let uncaptured = 0;
   for (const flow of flows) {
     if (!isReliable(diagnosis.flows, flow)) continue;
     if (counts.responses[flow] === 0 && counts.packets[flow] > 0) unanswered++;
     else uncaptured += counts.uncaptured[flow];
+    if (isLeftWaiting(diagnosis, flow)) waiting++;
     if (ends.pairing[flow] === Pairing.Guess) guessed++;
   }
   const spots: (BlindSpot | false)[] = [
@@ -36,6 +47,11 @@ export function findBlindSpots(diagnosis: Diagnosis, flows: Uint32Array, totals:
     unanswered > 0 && {
       what: `the delivery of ${plural(unanswered, "flow")}`,
       why: "the capture holds their requests but no response, as when it has one direction only",
+    },
+    waiting > 0 && {
+      what: `the last request of ${plural(waiting, "flow")}`,
+      why: "it was neither answered nor retried, so either the capture dropped the response, or the peer is silent " +
+        "and the QP has no timeout",
     },
     unpaired > 0 && { what: plural(unpaired, "response"), why: "the capture lacks their requests" },
     uncaptured > 0 && {
@@ -49,6 +65,7 @@ export function findBlindSpots(diagnosis: Diagnosis, flows: Uint32Array, totals:
     cut > 0 && {
       what: `the NAKs and lengths in ${plural(cut, "packet")}`,
       why: "the capture cut their transport headers, so keep at least 128 bytes of each packet, and more in a tunnel",
+      hidesFlows: cutAcknowledgements > 0,
     },
     dc > 0 && {
       what: `the sequence of ${plural(dc, "packet")} of mlx5's DC transport`,

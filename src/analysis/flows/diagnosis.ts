@@ -52,6 +52,7 @@ export class Diagnosis {
   /** For each flow: a bit for each of `PROBLEMS`. */
   readonly #problems: Uint16Array;
   #dropsPackets = false;
+  #widePaths: ReadonlySet<string> | undefined;
 
   constructor(tracker: FlowTracker) {
     const flows = this.flows = tracker.flows;
@@ -97,7 +98,7 @@ export class Diagnosis {
       this.flows.countOf(flow, "nak_not_ready"),
     );
     const isRare = repeats < counts.packets[flow] * RETRANSMITTED_SHARE && times.stall[flow] < SERIOUS_STALL_NS;
-    return isRare ? "note" : "warning";
+    return isRare && !this.tracker.reliable.recovery.isStuck(flow) ? "note" : "warning";
   }
 
   /** How often a loss made the sender go back. On UC, which never retransmits, the gaps. */
@@ -129,6 +130,26 @@ export class Diagnosis {
     );
   }
 
+  #pathOf(flow: number): string {
+    const { source, destination, udpPort } = this.flows.ends;
+    return `${source[flow]} ${destination[flow]} ${udpPort[flow]}`;
+  }
+
+  /** The paths of the flows that are retrying, on which some flow has delivered a large packet. */
+  #findWidePaths(): Set<string> {
+    const { rows, counts } = this.flows;
+    const suspects = new Set<string>();
+    const wide = new Set<string>();
+    for (let flow = 1; flow <= rows.count; flow++) {
+      if (this.tracker.reliable.recovery.isRetrying(flow)) suspects.add(this.#pathOf(flow));
+    }
+    for (let flow = 1; flow <= rows.count; flow++) {
+      const isWide = counts.responses[flow] > 0 && counts.largestDelivered[flow] > STANDARD_PAYLOAD;
+      if (isWide && suspects.has(this.#pathOf(flow))) wide.add(this.#pathOf(flow));
+    }
+    return wide;
+  }
+
   #survey(flow: number): void {
     const { ends, counts, times } = this.flows;
     if (counts.uncaptured[flow] > 0) this.#dropsPackets = true;
@@ -158,6 +179,10 @@ export class Diagnosis {
     const { count, payload, smallestPayload, wasNaked } = recovery.retriesOf(flow);
     const largest = counts.largestDelivered[flow];
     if (count < 2 || largest > STANDARD_PAYLOAD || counts.responses[flow] === 0) return false;
+    this.#widePaths ??= this.#findWidePaths();
+    if (this.#widePaths.has(this.#pathOf(flow))) return false;
+    // Of a read, only the short last response of each try arrives.
+    if (recovery.lacksReadData(flow) && !isSilent) return count >= 3 && payload > STANDARD_PAYLOAD;
     // At the receiver, only the short last packet of each try arrives.
     if (outstanding.isMissing(flow, sequence.unacknowledged[flow])) return count >= 3 && wasNaked && payload < 2048;
     if (wasNaked) return payload > STANDARD_PAYLOAD && count >= 3;

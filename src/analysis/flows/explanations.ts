@@ -197,5 +197,13 @@ const EXPLAINERS: Readonly<Record<FlowProblem, (subject: Subject) => Explanation
 
 export function explain(diagnosis: Diagnosis, clock: CaptureClock, flow: number, problem: FlowProblem): FlowCause {
   const { summary, frame } = EXPLAINERS[problem]({ flow, flows: diagnosis.flows, diagnosis, clock });
-  return { problem, severity: diagnosis.severityOf(flow, problem), summary, frame, advice: ADVICE[problem] };
+  const isWorst = (problem === "loss" || problem === "not_ready") && diagnosis.problemsOf(flow)[0] === problem;
+  const isStuck = isWorst && diagnosis.tracker.reliable.recovery.isStuck(flow);
+  return {
+    problem,
+    severity: diagnosis.severityOf(flow, problem),
+    summary: isStuck ? `${summary} The flow had not recovered by the end of the capture.` : summary,
+    frame,
+    advice: ADVICE[problem],
+  };
 }

@@ -8,6 +8,7 @@ import { type CapturePart, inFile } from "../../sources/replay/entry-reader.ts";
 import { openCapture } from "../../sources/replay/replay.ts";
 import { type FlowAnalysis, readFlows, type ReadOptions } from "../flows/analysis.ts";
 import { parseTimeOption } from "../flows/report.ts";
+import { withDamage } from "../verdict/damage.ts";
 import { checkHealth, type HealthOptions, INTERRUPTED } from "./check.ts";
 import type { HealthReport } from "./report.ts";
 import { DEFAULT_THRESHOLDS } from "./rules.ts";
@@ -124,7 +125,10 @@ export async function checkCapture(
 ): Promise<HealthReport> {
   const wire = await WireCaptures.read([{ name: "the capture", read, isStream: false }]);
   return await wire.judge(
-    async (addWire) => addWire(await checkHealth(await openCapture(read(), { position: "start" }), options)),
-    (report) => report,
+    async (addWire) => {
+      const replay = await openCapture(read(), { position: "start" });
+      return withDamage(addWire(await checkHealth(replay, options)), replay.damage ?? wire.damage);
+    },
+    (report) => withDamage(report, wire.damage),
   );
 }

@@ -65,6 +65,8 @@ export const Ethertype = {
   /** Types I and II. */
   Erspan: 0x88be,
   RoceV1: 0x8915,
+  /** In GRE: the mirror of NVIDIA's Spectrum switches. */
+  SpectrumMirror: 0x8949,
   OldProviderVlan: 0x9100,
 } as const;
 

@@ -4,9 +4,7 @@ import { checkHealth } from "../../analysis/health/check.ts";
 import type { HealthReport } from "../../analysis/health/report.ts";
 import { parseThresholds } from "../../analysis/health/threshold-file.ts";
 import { type HostCheck, WireCaptures } from "../../analysis/health/wire-captures.ts";
-import type { Finding } from "../../analysis/verdict/finding.ts";
-import { verdictOf } from "../../analysis/verdict/verdict.ts";
-import type { RdmamonError } from "../../base/errors.ts";
+import { withDamage } from "../../analysis/verdict/damage.ts";
 import type { CaptureInput } from "../../capture/chunks.ts";
 import { isHostInput } from "../../sources/host-input.ts";
 import { asPart } from "../../sources/replay/entry-reader.ts";
@@ -24,17 +22,6 @@ async function openBaseline(input: CaptureInput, host: string | undefined): Prom
   if (!baseline.damage) return baseline;
   await baseline.close();
   throw baseline.damage;
-}
-
-/** The command exits with 3 for a damaged capture. A program has only the status, which must not be `ok` either. */
-function damageFinding(damage: RdmamonError): Finding {
-  return {
-    severity: "unknown",
-    kind: "damaged_capture",
-    summary: "The capture cannot be read to its end.",
-    evidence: [damage.message],
-    advice: "The other findings cover the time before the damage.",
-  };
 }
 
 /**
@@ -68,6 +55,5 @@ export async function check(input: HealthInput, options: CheckOptions = {}): Pro
     return await wire.judge(checkHost, (report) => ({ ...report, remarks: [], damage: wire.damage }));
   };
   const result = await judge().finally(() => settings.baseline?.close());
-  if (!result.damage) return result;
-  return { ...result, ...verdictOf([...result.findings, damageFinding(result.damage)], result.not_checked) };
+  return withDamage(result, result.damage);
 }

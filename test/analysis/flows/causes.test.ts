@@ -87,6 +87,65 @@ test("a request that the end of the capture leaves unanswered is no fault", asyn
   await assertFlow([...answered(2), write(2)], { problems: [], bytes: 128 });
 });
 
+test("a long wait that neither a response nor a retry ends is said to be unjudged", async () => {
+  const other = (time) => [write(900, { qp: 19, time }), ack(900, { qp: 15 })];
+  const remarksAfter = async (time) => (await reportOn([...answered(2), write(2), ...other(time)])).remarks;
+  assert.match((await remarksAfter(30e6))[0], /last request of 1 flow.*neither answered nor retried/);
+  assert.equal(await remarksAfter(5000), []);
+});
+
+test("trouble that a flow never got over is no note, however long the flow ran before", async () => {
+  const again = (count, packets) =>
+    Array.from({ length: count }, (_, i) => [{ ...packets[0], time: 2e6 + 8000 * i }, ...packets.slice(1)]).flat();
+  const refused = [write(9000, { opcode: Op.sendOnly }), nak(9000, Syndrome.notReady)];
+  const unheard = [write(9000), ack(9000)];
+  for (const [packets, problem] of [[refused, "not_ready"], [unheard, "loss"]]) {
+    const stuck = [...answered(9000), ...again(7, packets)];
+    const { causes } = await assertFlow(stuck, { problems: [problem] }, /had not recovered/);
+    assert.is(causes[0].severity, "warning");
+    const recovered = await assertFlow([...stuck, ...problem === "loss" ? [] : [refused[0]], ...answered(1, 9001)], {});
+    assert.equal(recovered.causes.map(({ severity }) => severity), ["note"]);
+  }
+});
+
+test("a read whose data never all arrived is not delivered", async () => {
+  const read = (psn, length, address = 0) => ({ opcode: Op.read, qp: 9, psn, length, address });
+  const data = (opcode, psn, payload = 1024) => ack(psn, { opcode, payload });
+  const delivered = { messages: { send: 0, write: 2, read: 0, atomic: 0 }, bytes: 128 };
+  const withHole = [read(2, 3072), data(Op.readFirst, 2), data(Op.readLast, 4)];
+  const { causes } = await assertFlow([...answered(2), ...withHole, ...retried(7, [read(3, 2048, 1024)])], {
+    ...delivered,
+    problems: ["no_answer", "loss"],
+  });
+  assert.match(causes[1].summary, /before the place of capture \(once\)/);
+  // Of each read, only the short last packet passes.
+  const tries = [read(2, 9000), read(5, 9000), data(Op.readLast, 4, 808), data(Op.readLast, 7, 808)];
+  await assertFlow([...answered(2), ...tries, ...retried(7, tries)], { ...delivered, problems: ["path_mtu"] });
+});
+
+test("a packet that comes again just after its acknowledgement is a copy, without IP IDs too", async () => {
+  const once = answered(10).map((packet, i) => ({ ...packet, time: 50 * (i >> 1) + 5 * (i & 1) }));
+  for (const delay of [30, 400]) {
+    const twice = [...once, ...once.map((packet) => ({ ...packet, time: packet.time + delay }))];
+    await assertFlow(twice.sort((a, b) => a.time - b.time), { packets: 10, copies: 20, problems: [] });
+  }
+});
+
+test("responses that a mirror delivers just before their requests are paired", async () => {
+  const message = (psn) => [
+    { opcode: Op.writeFirst, qp: 9, psn, payload: 1024, length: 1100 },
+    ack(psn + 1),
+    { opcode: Op.writeLast, qp: 9, psn: psn + 1, payload: 76, asks: true },
+  ];
+  await assertFlow([0, 2, 4].flatMap(message), { source_qp: 5, bytes: 3300, problems: [] });
+});
+
+test("a capture's first request can be overtaken too", async () => {
+  await assertFlow([write(1, { time: 0 }), write(0, { time: 2 }), write(3), write(2), ack(3)], {
+    problems: ["reordering"],
+  });
+});
+
 test("a refusal names the request, and what follows it is no further problem", async () => {
   for (const [syndrome, problem] of [[0x61, "invalid_request"], [0x62, "remote_access"], [0x63, "remote_operation"]]) {
     const packets = [...answered(2), write(2), write(3), nak(2, syndrome), ...retried(3, [write(2)])];
@@ -114,6 +173,16 @@ test("without a complaint, large packets that never arrive point at the path's M
   await assertFlow([...answered(2), ...tries, nak(2), ...retried(4, tries)], { problems: ["path_mtu"] });
   // The small packet would have drawn a NAK from a peer that lives.
   await assertFlow([...answered(2), ...tries, ...retried(4, tries)], { problems: ["no_answer"] });
+});
+
+test("a path that carries another QP's large packets is not too small", async () => {
+  const problemsBeside = async (port) => {
+    const other = [{ ...large(900), qp: 19, port }, ack(900, { qp: 15, port })];
+    return (await reportOn([...other, ...answered(2), large(2), ...retried(4, [large(2)])])).flows[0].problems;
+  };
+  assert.equal(await problemsBeside(50000), ["no_answer"]);
+  // Another UDP port may be hashed to another link.
+  assert.equal(await problemsBeside(50001), ["path_mtu"]);
 });
 
 test("a PSN that is used for other data is no retransmission's", async () => {
@@ -167,6 +236,19 @@ test("the responses alone still show a refusal", async () => {
 test("a QP number that is used anew is another flow", async () => {
   const { flows } = await reportOn([...answered(3), ...answered(2, 0x700000)]);
   assert.equal(flows.map(({ packets, problems }) => [packets, problems]), [[3, []], [2, []]]);
+});
+
+test("so is one that a later job uses with nearby PSNs", async () => {
+  const outcome = async (first, second) =>
+    (await reportOn([...first, { ...second[0], time: 60e6 }, ...second.slice(1)])).flows
+      .map(({ source_qp, bytes, problems }) => [source_qp, bytes, problems]);
+  const fromOtherQp = answered(2).map((packet) => ({ ...packet, port: 51000, ...packet.from && { qp: 6 } }));
+  assert.equal(await outcome(answered(3), fromOtherQp), [[5, 192, []], [6, 128, []]]);
+  const dead = [...answered(3), write(3), ...retried(7, [write(3)])];
+  assert.equal(await outcome(dead, answered(2, 200_000)), [[5, 192, ["no_answer"]], [5, 128, []]]);
+  // An adapter that tries another path after a timeout still retries the same request.
+  const rerouted = [write(3, { port: 51000 }), ack(3)];
+  assert.equal(await outcome([...answered(3), write(3)], rerouted), [[5, 256, ["loss"]]]);
 });
 
 test("UD has a flow for each sender and no sequence, and UC loses whole messages", async () => {

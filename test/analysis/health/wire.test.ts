@@ -5,6 +5,7 @@ import { checkCapture } from "../../../src/analysis/health/wire-captures.ts";
 import { check as checkInLibrary } from "../../../src/health.ts";
 import { cli, startCli } from "../../support/cli.ts";
 import { fixture, fixturePath } from "../../support/fixtures.ts";
+import { captureOf, Op, Syndrome } from "../../support/made-up-traffic.ts";
 import { inCheckout } from "../../support/markdown.ts";
 
 const scene = (name) => fixturePath(`flows/${name}.pcap.gz`);
@@ -98,8 +99,24 @@ test("a question about ports fails on a capture that shows none", async () => {
 
 test("a capture that is cut short gives its findings, and then fails", async () => {
   const { code, kinds, stderr } = await check(["--from", "-"], { stdin: bytesOf("loss.sender").slice(0, -5) });
-  assert.equal([code, kinds], [3, ["flow_loss"]]);
+  assert.equal([code, kinds.sort()], [3, ["damaged_capture", "flow_loss"]]);
   assert.match(stderr, /frame 7\d\d/);
+});
+
+test("the verdict on a sound capture or recording that is cut short is not OK", async () => {
+  for (const bytes of [bytesOf("clean.sender"), gunzipSync(fixture("recordings/version-1.pcapng.gz"))]) {
+    const { code, report, kinds } = await check(["--from", "-"], { stdin: bytes.subarray(0, -5) });
+    assert.equal([code, report.status === "ok", kinds.includes("damaged_capture")], [3, false, true]);
+  }
+});
+
+test("a snap length that hides the NAKs leaves the verdict unknown", async () => {
+  const packets = [
+    { opcode: Op.sendOnly, qp: 9, psn: 0, payload: 64, asks: true },
+    { opcode: Op.ack, from: 2, to: 1, qp: 5, psn: 0, syndrome: Syndrome.access },
+  ];
+  const { code, kinds } = await check(["--from", "-"], { stdin: captureOf(packets, { snap: 54 }) });
+  assert.equal([code, kinds], [3, ["flows_unseen"]]);
 });
 
 test("thresholds can turn a kind off", async () => {

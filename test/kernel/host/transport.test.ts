@@ -60,7 +60,8 @@ test("every opcode of RC, UC and UD, made up, through each tunnel in turn", asyn
     msn: i,
     length: 9,
   }));
-  const tunnels = Object.values(TUNNELS);
+  // tshark does not know the mirror of Spectrum switches.
+  const tunnels = Object.entries(TUNNELS).flatMap(([name, wrap]) => name.includes("Spectrum") ? [] : [wrap]);
   let count = 0;
   const path = Deno.makeTempFileSync({ suffix: ".pcap" });
   try {

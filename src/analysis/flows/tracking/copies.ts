@@ -10,7 +10,7 @@ import { NOT_FOUND, type RecentPackets } from "./recent-packets.ts";
 const WITH_IP_ID = 1e9;
 const FROM_TWO_PLACES = 50e6;
 const IN_A_DOUBLED_FLOW = 10e6;
-const AT_THE_START = 500e3;
+const BEFORE_A_TIMEOUT = 500e3;
 const BACK_TO_BACK = 20e3;
 
 export class CopyDetector {
@@ -88,7 +88,16 @@ export class CopyDetector {
     // A response between the two sightings can have made the sender go back, as one that skips a read's data does.
     const { counts, times } = this.#flows;
     const wasAnswered = counts.responses[flow] > 0 && times.lastResponse[flow] > recent.time[slot];
-    if (isFirst) return apart <= (wasAnswered ? BACK_TO_BACK : AT_THE_START);
+    if (apart <= BEFORE_A_TIMEOUT && this.#hasNoReasonToRepeat(flow, packet)) return true;
+    if (isFirst) return apart <= (wasAnswered ? BACK_TO_BACK : BEFORE_A_TIMEOUT);
     return frame === state.lastRequestFrame[flow] && apart <= BACK_TO_BACK;
+  }
+
+  /** Whether it is an acknowledged request of a flow that has had no read, no atomic and no retransmission. */
+  #hasNoReasonToRepeat(flow: number, { psn, operation }: PacketRecord): boolean {
+    const { counts, sequence } = this.#flows;
+    const isPlain = operation?.verb === "send" || operation?.verb === "write";
+    return isPlain && counts.read[flow] + counts.atomic[flow] + counts.retransmitted[flow] === 0 &&
+      psnDistance(psn, sequence.unacknowledged[flow]) < 0;
   }
 }

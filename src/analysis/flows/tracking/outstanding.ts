@@ -12,6 +12,7 @@ import {
   messageKindOf,
 } from "./message-counter.ts";
 import { psnAdd, psnDistance } from "./psn.ts";
+import type { UnfinishedReads } from "./unfinished-reads.ts";
 
 /** Beyond these, as when the capture lacks the responses, a flow's oldest fragment is taken for delivered. */
 const MAX_FRAGMENTS_A_FLOW = 8192;
@@ -41,6 +42,7 @@ export class Outstanding {
 
   readonly #flows: FlowTable;
   readonly #messages: MessageCounter;
+  readonly #unfinishedReads: UnfinishedReads;
   readonly #lists;
   /** Every flow can have one fragment, even when the rest are used up. */
   readonly #pool = new ColumnTable(MAX_FRAGMENTS + MAX_FLOWS);
@@ -57,7 +59,8 @@ export class Outstanding {
   #firstFree = NONE;
   #used = 0;
 
-  constructor(flows: FlowTable, messages: MessageCounter) {
+  constructor(flows: FlowTable, messages: MessageCounter, unfinishedReads: UnfinishedReads) {
+    this.#unfinishedReads = unfinishedReads;
     this.#flows = flows;
     this.#messages = messages;
     // A retransmission visits the fragments in order, so a search goes on from `cursor`, where the last one ended.
@@ -133,6 +136,7 @@ export class Outstanding {
         this.answeredTime = fragments.time[head];
       } else if (psn !== from && psnDistance(headEnd, from) > 0) {
         this.hasSkippedResponse = true;
+        this.#unfinishedReads.noteHole(flow, headEnd, fragments.length[head]);
       }
       if (psnDistance(headEnd, end) > 0 || (keepsLast && head === lists.tail[flow])) return;
       this.#deliverHead(flow);

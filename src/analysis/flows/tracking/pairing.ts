@@ -66,6 +66,11 @@ export class ResponsePairing {
     this.#bySourceQp.add(hashOf(ends.source[flow], ends.destination[flow], sourceQp), flow);
   }
 
+  /** Its connection has ended, so later responses to its QP's number belong to another flow. */
+  retire(flow: number): void {
+    this.#unroute(flow);
+  }
+
   /** The flow that has been paired with this QP of the requester. */
   known(requester: number, responder: number, qp: number): number {
     const { source, destination, sourceQp } = this.#flows.ends;
@@ -174,7 +179,9 @@ export class ResponsePairing {
     const ahead = psnDistance(packet.psn, displaces ? sequence.first[flow] : sequence.unacknowledged[flow]);
     const misfit = this.#misfit(flow, packet);
     const isAwaited = ahead >= 0 && misfit === 0;
-    if (!isAwaited && !(isUnpaired && ahead > -NAK_REACH && misfit < NAK_REACH && nakOf(packet))) return;
+    // Mirror ports queue apart, so a response can come a little before its request.
+    const isNear = isUnpaired && misfit < NAK_REACH && (nakOf(packet) ? ahead > -NAK_REACH : hasSamePort && ahead >= 0);
+    if (!isAwaited && !isNear) return;
     const fit = (isAwaited ? Fit.Awaited : Fit.Near) + (isUnpaired ? Fit.Unpaired : 0) +
       (hasSamePort ? Fit.SamePort : 0);
     if (fit < this.#bestFit) return;

@@ -7,6 +7,8 @@ import { MAX_MTU, psnAdd, psnDistance } from "./psn.ts";
 
 /** An RNR NAK and the sequence NAK after it can each make the sender go back. */
 const MAX_EXPECTED_REWINDS = 2;
+/** A capture that ends after fewer may only have cut a recovery short. */
+const MIN_TRIES_WHEN_STUCK = 3;
 
 /** A flow's retries that no response has followed. */
 export interface Retries {
@@ -42,6 +44,8 @@ export class Recovery {
       /** The index in `INCIDENTS` of the loss that was counted for the latest sequence NAK, or 0. */
       countedAs: u8(),
       expectedRewinds: u8(),
+      /** The RNR NAKs since the flow last made progress. */
+      notReadyRun: u16(),
       /** The flow's next PSN at the latest NAK or rewind. Once that is acknowledged, the recovery is over. */
       recoveryEnd: i32(),
     });
@@ -79,6 +83,17 @@ export class Recovery {
 
   isRetrying(flow: number): boolean {
     return this.#retries.count[flow] > 0;
+  }
+
+  /** Whether the flow has tried one request several times, and not got past it. */
+  isStuck(flow: number): boolean {
+    return Math.max(this.#retries.count[flow], this.#naks.notReadyRun[flow]) >= MIN_TRIES_WHEN_STUCK;
+  }
+
+  /** Whether the sender is retrying a read, and responses before the latest are still missing. */
+  lacksReadData(flow: number): boolean {
+    const end = this.#skips.responseEnd[flow];
+    return this.isRetrying(flow) && end !== 0 && psnDistance(this.#retries.psn[flow], end - 1) < 0;
   }
 
   /** Whether a NAK has asked for a retransmission that has not begun. */
@@ -151,6 +166,7 @@ export class Recovery {
       this.confirmLosses(flow);
       retries.count[flow] = retries.payload[flow] = 0;
     }
+    if (naks.notReadyRun[flow] > 0) naks.notReadyRun[flow] = 0;
     const end = naks.recoveryEnd[flow];
     if (end !== 0 && psnDistance(this.#flows.sequence.unacknowledged[flow], end - 1) > 0) {
       naks.recoveryEnd[flow] =
@@ -191,6 +207,7 @@ export class Recovery {
     this.confirmLosses(flow);
     this.#retries.count[flow] = 0;
     naks.notReadyPsn[flow] = packet.psn + 1;
+    naks.notReadyRun[flow] = Math.min(naks.notReadyRun[flow] + 1, 0xffff);
     this.#expectRewind(flow);
   }
 
@@ -226,6 +243,7 @@ export class Recovery {
     const skips = this.#skips;
     const { psn } = packet;
     const isAnswered = flows.counts.responses[flow] > 0;
+    const isAcknowledged = isAnswered && psnDistance(psn, flows.sequence.unacknowledged[flow]) < 0;
     const followsLate = skips.lateEnd[flow] === psn + 1 && !this.expectsRewind(flow);
     this.#countRetry(flow, packet);
     naks.recoveryEnd[flow] = flows.sequence.next[flow] + 1;
@@ -236,9 +254,12 @@ export class Recovery {
       // What seemed late was the start of this retransmission.
       flows.retract(flow, "reordered", skips.lateRun[flow]);
       flows.note(flow, "request_lost_before", packet);
+    } else if (isAcknowledged && this.#retries.unanswered[flow] > 1) {
+      // The retry before this one drew no response, so none can have been lost in the same way again.
+      this.#suspect(flow, "timeout", packet);
     } else if (skips.responseEnd[flow] !== 0 && psnDistance(psn, skips.responseEnd[flow] - 1) < 0) {
       flows.note(flow, "response_lost_before", packet);
-    } else if (isAnswered && psnDistance(psn, flows.sequence.unacknowledged[flow]) < 0) {
+    } else if (isAcknowledged) {
       flows.note(flow, "response_lost_after", packet);
     } else if (this.#outstanding.isWithinRead(flow, psn)) {
       this.#suspect(flow, isAnswered ? "response_lost_before" : "response_lost", packet);
@@ -250,8 +271,10 @@ export class Recovery {
 
   /** Carries a NAK over from the row that held the flow's responses before its first request. */
   adopt(other: number, flow: number): void {
-    const { expectedRewinds, notReadyPsn } = this.#naks;
+    const { expectedRewinds, notReadyPsn, sequencePsn, countedAs } = this.#naks;
     notReadyPsn[flow] = notReadyPsn[other];
+    sequencePsn[flow] = sequencePsn[other];
+    countedAs[flow] = countedAs[other];
     if (expectedRewinds[other] > 0) this.#retries.unconfirmed[flow] = 0;
   }
 

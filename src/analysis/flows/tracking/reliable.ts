@@ -11,10 +11,13 @@ import { findOtherUse, REQUEST_OPCODES } from "./psn-reuse.ts";
 import { ReadSpans } from "./read-spans.ts";
 import { NOT_FOUND, type RecentPackets } from "./recent-packets.ts";
 import { Recovery } from "./recovery.ts";
+import { UnfinishedReads } from "./unfinished-reads.ts";
 import { Waiting } from "./waiting.ts";
 
 /** IP IDs that are further apart than this say nothing of which packet was sent first. */
 const MAX_IP_ID_STEP = 4096;
+/** A request from before a capture's first may have been overtaken by it, if it comes this soon. */
+const MAX_LATENESS_AT_START_NS = 20e3;
 
 /** The NAK in a response, if it is one. A code that is reserved counts as an error of the responder. */
 export function nakOf({ syndrome }: PacketRecord): Incident | undefined {
@@ -31,6 +34,7 @@ export class ReliableFlows {
   readonly outstanding: Outstanding;
   readonly reads: ReadSpans;
   readonly recovery: Recovery;
+  readonly unfinishedReads: UnfinishedReads;
   readonly waiting: Waiting;
   readonly #flows: FlowTable;
   readonly #recent: RecentPackets;
@@ -39,7 +43,8 @@ export class ReliableFlows {
   constructor(flows: FlowTable, recent: RecentPackets, messages: MessageCounter) {
     this.#flows = flows;
     this.#recent = recent;
-    this.outstanding = new Outstanding(flows, messages);
+    this.unfinishedReads = new UnfinishedReads(flows, messages);
+    this.outstanding = new Outstanding(flows, messages, this.unfinishedReads);
     this.reads = new ReadSpans(flows, this.outstanding);
     this.recovery = new Recovery(flows, this.outstanding);
     this.waiting = new Waiting(flows);
@@ -145,10 +150,12 @@ export class ReliableFlows {
     if (goesBack && !hasFailed[flow]) {
       this.waiting.measure(flow, packet);
       flows.announce(flow, "rewind", packet, span);
+      this.unfinishedReads.noteRewind(flow);
       this.recovery.noteRewind(flow, packet, wasMissing, this.awaitsResponse(flow));
     }
     runEnd[flow] = psnAdd(psn, span);
     this.recovery.noteRetransmission(flow, packet);
+    this.unfinishedReads.noteRetransmission(flow, packet, span);
     flows.announce(flow, "retransmission", packet, span);
   }
 
@@ -156,7 +163,8 @@ export class ReliableFlows {
   #isLate(flow: number, packet: PacketRecord, wasMissing: boolean): boolean {
     const { ipId, ipIdRises } = this.#state;
     if (ipIdRises[flow]) return ((ipId[flow] - packet.ipId) & 0xffff) < MAX_IP_ID_STEP;
-    return wasMissing && !this.recovery.expectsRewind(flow) && !this.recovery.isRetrying(flow);
+    const mayBeLate = wasMissing || packet.time - this.#flows.times.first[flow] < MAX_LATENESS_AT_START_NS;
+    return mayBeLate && !this.recovery.expectsRewind(flow) && !this.recovery.isRetrying(flow);
   }
 
   #isReuse(flow: number, packet: PacketRecord): boolean {

@@ -14,12 +14,15 @@ import { Pauses } from "./pauses.ts";
 import { psnAdd, psnDistance } from "./psn.ts";
 import { RecentPackets } from "./recent-packets.ts";
 import { nakOf, ReliableFlows } from "./reliable.ts";
+import { RestartDetector } from "./restarts.ts";
 
-/** A request this far before or beyond a flow's PSNs starts a new connection, which has the same QP number. */
-const RESTART_BEHIND = 1 << 18;
-const RESTART_AHEAD = 1 << 20;
 /** How many of the latest packets are searched for the one that an ICMP error quotes without its transport header. */
 const MAX_QUOTE_SEARCH = 1024;
+
+/** Without its syndrome, it may be a NAK. */
+function isCutAcknowledgement({ operation, service, syndrome }: PacketRecord): boolean {
+  return syndrome < 0 && operation?.verb === "acknowledge" && service !== "DC";
+}
 
 export class FlowTracker {
   readonly packet = new PacketRecord();
@@ -36,6 +39,8 @@ export class FlowTracker {
     dc: 0,
     /** Packets that the capture cut within their transport headers. */
     cut: 0,
+    /** Those of them that are acknowledgements. */
+    cutAcknowledgements: 0,
   };
   /** The packets of flows, and the times of the first and the last. */
   packets = 0;
@@ -47,6 +52,7 @@ export class FlowTracker {
   readonly #copies: CopyDetector;
   readonly #pairing: ResponsePairing;
   readonly #connects: ConnectPairing;
+  readonly #restarts: RestartDetector;
   /** The hosts of the latest record. */
   #source = NONE;
   #destination = NONE;
@@ -59,6 +65,7 @@ export class FlowTracker {
     this.reliable = new ReliableFlows(this.flows, this.#recent, this.#messages);
     this.#pairing = new ResponsePairing(this.flows, this.reliable);
     this.#connects = new ConnectPairing(this.flows, this.#pairing);
+    this.#restarts = new RestartDetector(this.flows, this.reliable);
   }
 
   /** Takes a run of the core's packet records. */
@@ -92,6 +99,7 @@ export class FlowTracker {
     const { rows, counts, sequence } = this.flows;
     for (let flow = 1; flow <= rows.count; flow++) {
       if (counts.responses[flow] === 0 || counts.packets[flow] === 0) continue;
+      if (this.reliable.recovery.lacksReadData(flow)) this.reliable.unfinishedReads.takeBack(flow);
       if (psnDistance(sequence.unacknowledged[flow], this.reliable.reads.furthestNext(flow)) <= 0) continue;
       this.#messages.finish(flow, sequence.unacknowledged[flow]);
     }
@@ -103,6 +111,7 @@ export class FlowTracker {
     if (packet.time < this.start) this.start = packet.time;
     if (packet.time > this.end) this.end = packet.time;
     if (packet.has(RecordFlag.HeadersCut)) this.leftOut.cut++;
+    if (isCutAcknowledgement(packet)) this.leftOut.cutAcknowledgements++;
     if (service === "DC") this.leftOut.dc++;
     if (opcode === Opcode.RoceCnp || opcode === Opcode.InfiniBandCnp) this.#addCnp(packet);
     else if (operation && !isResponse(operation)) this.#addRequest(packet);
@@ -110,21 +119,12 @@ export class FlowTracker {
     else if (service !== "DC") this.leftOut.unknownOpcode++;
   }
 
-  #isOtherConnection(flow: number, packet: PacketRecord): boolean {
-    const { ends, sequence } = this.flows;
-    if (ends.service[flow] !== packet.opcode >> 5) return true;
-    if (packet.service === "UD" || packet.service === "DC") return false;
-    const ahead = psnDistance(packet.psn, sequence.next[flow]);
-    if (ahead >= 0) return ahead > RESTART_AHEAD && !this.reliable.reads.isUnsettled(flow);
-    // A retransmission goes back to what is unacknowledged, which after a long read is far behind.
-    const sinceAcknowledged = psnDistance(packet.psn, sequence.unacknowledged[flow]);
-    return -ahead > RESTART_BEHIND && !(packet.operation!.verb === "read" && sinceAcknowledged > -RESTART_BEHIND);
-  }
-
   #flowOfRequest(packet: PacketRecord): number {
     const { flows } = this;
     let flow = flows.find(this.#source, this.#destination, packet.destinationQp, packet.sourceQp);
-    if (flow === NONE || (flows.counts.packets[flow] > 0 && this.#isOtherConnection(flow, packet))) {
+    const isRestart = flow !== NONE && flows.counts.packets[flow] > 0 && this.#restarts.isOtherConnection(flow, packet);
+    if (isRestart) this.#pairing.retire(flow);
+    if (flow === NONE || isRestart) {
       flow = flows.add(this.#source, this.#destination, packet.destinationQp, packet.sourceQp);
     }
     if (flow === NONE || flows.counts.packets[flow] > 0) return flow;
@@ -195,7 +195,7 @@ export class FlowTracker {
     if (flow === NONE && !isNak) return void this.leftOut.unpaired++;
     if (flow === NONE) flow = this.#addFlowOfResponses(packet);
     if (flow === NONE || this.#copies.isCopy(flow, packet, false)) return;
-    if (isNak) this.#copies.noteNak(flow, packet);
+    if (isNak || isCutAcknowledgement(packet)) this.#copies.noteNak(flow, packet);
     flows.touch(flow, packet);
     flows.counts.responses[flow]++;
     flows.times.lastResponse[flow] = packet.time;
