@@ -36,7 +36,12 @@ function growthOf(before: PortCounters, now: PortCounters, bytesPerSecond: numbe
   const tracker = new GrowthTracker();
   tracker.update(readingsOf(before, moved), { speed: bytesPerSecond });
   const changes = tracker.update(readingsOf(now, moved), { speed: bytesPerSecond });
-  const growth = moved.map((name, i) => [name, changes[i].last] as const);
+  const growth = moved.map((name, i) => {
+    const { last } = changes[i];
+    // Sweeps lie far apart, so all that a cleared counter holds is growth that must not be missed.
+    const wasCleared = last.status === "reset" && values[name] < counterValue(before, name)!;
+    return [name, wasCleared ? { ...last, amount: values[name] } : last] as const;
+  });
   return new Map(growth.filter(([, { status }]) => status !== "unknown"));
 }
 

@@ -41,6 +41,15 @@ test("an old total that does not grow is only a note, and a reset is no growth",
   assert.equal([faults(cleared), notes(cleared)], [[], ["counter_reset"]]);
 });
 
+test("all that a counter has counted since it was cleared is growth, and the other counters' totals are not", async () => {
+  const prepare = counting({ SymbolErrorCounter: 60000, LinkDownedCounter: 5 });
+  for (const role of ["first", "baseline"]) {
+    const { status, findings } = await after(role, 10, counting({ SymbolErrorCounter: 30000 }), { prepare });
+    assert.equal([status, findings[0].evidence.length], ["critical", 1]);
+    assert.match(findings[0].evidence[0], /SymbolErrorCounter rose by at least 30,000/);
+  }
+});
+
 test("congestion is a note that names the worst link first", async () => {
   const report = await after("first", 10, (fabric) => {
     for (const port of fabric.allPorts) port.counters.PortXmitWait = 1000;

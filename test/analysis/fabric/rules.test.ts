@@ -49,6 +49,11 @@ test("in each of those, any one link that drops to 1X or to SDR is the only faul
   }
 });
 
+test("trunks on one lane are at fault even if all of them are", async () => {
+  const found = faults(await judged(madeUp(fatTree({ trunkRate: "1xHDR" }))));
+  assert.is(found.filter((text) => /link_slow: leaf.*spine.* runs at 1X HDR/.test(text)).length, 8);
+});
+
 test("a lone host of another kind is at fault only if it could go faster", async () => {
   const fabric = madeUp(withHosts(fatTree(), "leaf1", ["login mlx5_0"], "4xEDR"));
   assert.equal(faults(await judged(fabric)), [

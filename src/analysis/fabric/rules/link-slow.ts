@@ -168,7 +168,8 @@ export const linkSlow: FabricRule = ({ topology }) => {
       findings.push(slowFinding(link, parallel, "another cable between the same switches runs at", topology));
     } else if (isBelowKind) {
       designed.push(link);
-    } else if (link.rate.lanes === 1 && kind.links.length < MIN_FOR_DESIGN) {
+    } else if (link.rate.lanes === 1 && (kind.links.length < MIN_FOR_DESIGN || !isHostLink(link))) {
+      // A whole rail of hosts can be on split ports, but links between switches are not narrower than the others.
       const wider = links.find(({ rate }) => rate.lanes > 1 && rate.gbps > link.rate.gbps);
       if (wider) findings.push(slowFinding(link, wider.rate, "other links run at", topology));
     }
