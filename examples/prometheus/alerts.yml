@@ -6,10 +6,10 @@ groups:
       - record: rdmamon:lost:rate5m
         expr: max by (instance, device, port, counter, category) (rate(rdmamon_stat_total{category=~"loss|timeout"}[5m]))
 
-      # Three counters count every packet of a burst, and so need a hundred times as many.
+      # Where the packets are not known, the counters that rise in bursts need a hundred times as many.
       - record: rdmamon:lost:weighted_rate5m
         expr: |
-          rdmamon:lost:rate5m{counter=~"port_xmit_discards|retrans_pkts|RetransSegs"} / 100
+          rdmamon:lost:rate5m{counter=~"port_xmit_discards|retrans_pkts|RetransSegs|roce_adp_retrans"} / 100
           or rdmamon:lost:rate5m * 1
 
       - record: rdmamon:packets_sent:rate5m
@@ -119,7 +119,7 @@ groups:
       - alert: RdmaPacketLoss
         expr: |
           max by (instance, device, port, counter) (
-            rdmamon:lost:weighted_rate5m{category="loss"} >= 5 / 60 and rdmamon:lost:share5m > 0.0005
+            rdmamon:lost:rate5m{category="loss"} >= 5 / 60 and rdmamon:lost:share5m > 0.0005
             or rdmamon:lost:weighted_rate5m{category="loss"} > 1 unless rdmamon:lost:share5m
           )
         for: 5m
@@ -130,7 +130,7 @@ groups:
       - alert: RdmaTimeouts
         expr: |
           max by (instance, device, port, counter) (
-            rdmamon:lost:weighted_rate5m{category="timeout"} >= 5 / 60 and rdmamon:lost:share5m > 0.0005
+            rdmamon:lost:rate5m{category="timeout"} >= 5 / 60 and rdmamon:lost:share5m > 0.0005
             or rdmamon:lost:weighted_rate5m{category="timeout"} > 1 unless rdmamon:lost:share5m
           )
         for: 5m

@@ -35,6 +35,7 @@ interface Side {
 interface Difference extends Cell {
   trait: Trait;
   summary: string;
+  severity: "warning" | "note";
 }
 
 export interface Differences {
@@ -92,7 +93,8 @@ function differencesIn({ trait }: Column, sides: readonly Side[]): Difference[] 
     const summary = trait === DEVICES
       ? describeDevices(side, others[0])
       : `It has ${trait.name} ${side.value}; ${others.map(describeSide).join(", and ")}.`;
-    return side.cells.map((cell) => ({ ...cell, trait, summary }));
+    const severity = others.every(({ value }) => trait.isHarmless?.(side.value, value)) ? "note" : "warning";
+    return side.cells.map((cell) => ({ ...cell, trait, summary, severity }));
   });
 }
 
@@ -100,8 +102,8 @@ function differencesIn({ trait }: Column, sides: readonly Side[]): Difference[] 
 function findingsOf(differences: readonly Difference[]): HostFinding[] {
   const alike = groupBy(differences, ({ host, summary }) => `${host}\0${summary}`);
   return [...alike.values()].map((same) => {
-    const [{ host, trait: { kind, advice }, summary, device, port }] = same;
-    const finding = { severity: "warning", kind, host } as const;
+    const [{ host, trait: { kind, advice }, summary, severity, device, port }] = same;
+    const finding = { severity, kind, host };
     if (same.length === 1) return { ...finding, device, port, summary, evidence: [], advice };
     return { ...finding, summary, evidence: [`On ${same.map(portName).join(", ")}`], advice };
   });

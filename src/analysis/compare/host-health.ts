@@ -40,13 +40,15 @@ function notCheckedOnHosts(profiles: readonly HostProfile[]): string[] {
 
 /**
  * What happened at some time is always a finding. What held all along is one unless every host has it: then it is no
- * difference, and is listed as not checked. Even then a critical fault stays a finding.
+ * difference, and is listed as not checked. Even then what is critical or unknown stays a finding.
  */
 export function joinHealth(profiles: readonly HostProfile[], found: readonly HostFinding[]): HealthAcrossHosts {
   const differences = found.map((finding) => ({ ...finding }));
   const differencesByHost = groupBy(differences, ({ host }) => host);
   const faults = profiles.flatMap(faultsOf);
   const events = faults.filter(({ first }) => first !== undefined).sort((a, b) => a.first! - b.first!);
+  // One reading of each host shows no growth, and is enough to compare their settings.
+  const areSnapshots = profiles.every(({ health }) => health.seconds === 0 && health.ports > 0);
   const lasting: HostFinding[][] = [];
   const common: string[] = [];
   const alike = groupBy(
@@ -56,7 +58,7 @@ export function joinHealth(profiles: readonly HostProfile[], found: readonly Hos
   for (const same of alike.values()) {
     const own = same.filter((fault) => !mergeIntoDifference(fault, differencesByHost.get(fault.host) ?? []));
     const isOnAll = new Set(same.map(({ host }) => host)).size === profiles.length;
-    if (!isOnAll || same.some(({ severity }) => severity === "critical")) {
+    if (!isOnAll || same.some(({ severity }) => severity === "critical" || (severity === "unknown" && !areSnapshots))) {
       lasting.push(own);
     } else {
       const what = [portName(same[0]), same[0].summary.replace(/\.$/, "")].filter(Boolean).join(": ");

@@ -4,7 +4,7 @@ import type { HostInfo } from "../../sources/source.ts";
 import { type Gid, isIpGid } from "../info/gids.ts";
 import type { AdapterInfo } from "../info/netdev.ts";
 import { formatPcieRate, isBelow } from "../info/pcie.ts";
-import type { DeviceInfo, PortInfo } from "../info/read.ts";
+import { type DeviceInfo, MAX_RDMA_MTU, type PortInfo, rdmaMtuOf } from "../info/read.ts";
 
 /** Text to compare. It is null where the trait does not apply, and undefined where the capture does not show it. */
 export type TraitValue = string | null | undefined;
@@ -17,6 +17,8 @@ export interface Trait {
   advice: string;
   /** The kinds of `check`'s findings that say the same of a host as a difference in this trait. */
   covers?: readonly string[];
+  /** Whether hosts that have these two values work together, so that the difference is only a note. */
+  isHarmless?(value: string, other: string): boolean;
 }
 
 export interface TraitOf<Subject> extends Trait {
@@ -139,6 +141,7 @@ export const PORT_TRAITS: readonly TraitOf<PortInfo>[] = [
     name: "MTU",
     advice: "RoCE peers with unequal MTUs can fail with invalid requests. Set one MTU on every host and switch.",
     covers: ["mtu_mismatch"],
+    isHarmless: (value, other) => rdmaMtuOf(Math.min(Number(value), Number(other))) === MAX_RDMA_MTU,
     read: ({ mtu }) => mtu?.toString(),
     among: ({ link_layer }) => link_layer,
   },

@@ -4,8 +4,15 @@ import { ANY_RISE, NVSENTINEL, OWN, type Threshold, type ThresholdLimit } from "
 /** A busy port loses a packet now and then. At twice this share, go-back-N costs much of its throughput. */
 const LOST_PERCENT = 0.05;
 const LOSS: ThresholdLimit = { over: 1, per: "s", percentOfPackets: LOST_PERCENT };
-/** For the counters that count every packet of a burst. */
 const BURSTY_LOSS: ThresholdLimit = { ...LOSS, over: 100 };
+
+/** The counters that count every packet of a burst, or that rise on a healthy port too, each with its kind. */
+export const BURSTY_COUNTERS: ReadonlyMap<string, string> = new Map([
+  ["port_xmit_discards", "loss"],
+  ["retrans_pkts", "timeout"],
+  ["RetransSegs", "timeout"],
+  ["roce_adp_retrans", "timeout"],
+]);
 
 /** Congestion has no row: congestion control at work is a note. */
 export const COUNTER_THRESHOLDS: readonly Threshold[] = [
@@ -30,9 +37,13 @@ export const COUNTER_THRESHOLDS: readonly Threshold[] = [
   { name: "gave_up", level: "critical", limit: ANY_RISE, source: OWN },
   { name: "failed_connect", level: "warning", limit: ANY_RISE, source: OWN },
   { name: "loss", level: "warning", limit: LOSS, source: OWN },
-  { name: "port_xmit_discards", kind: "loss", level: "warning", limit: BURSTY_LOSS, source: OWN },
   { name: "timeout", level: "warning", limit: LOSS, source: OWN },
-  { name: "retrans_pkts", kind: "timeout", level: "warning", limit: BURSTY_LOSS, source: OWN },
-  { name: "RetransSegs", kind: "timeout", level: "warning", limit: BURSTY_LOSS, source: OWN },
+  ...[...BURSTY_COUNTERS].map(([name, kind]): Threshold => ({
+    name,
+    kind,
+    level: "warning",
+    limit: BURSTY_LOSS,
+    source: OWN,
+  })),
   { name: "receiver_not_ready", level: "warning", limit: { over: 1, per: "s" }, source: OWN },
 ];

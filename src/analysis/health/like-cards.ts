@@ -38,7 +38,7 @@ export interface OddOneOut<Value> {
   /** The value that most of its group have, and the ports that have it. */
   usual: Value;
   others: DetailedPort[];
-  /** Whether more than half of the group have the usual value. Otherwise nothing says which side is wrong. */
+  /** Whether half of the group or more have the usual value, and fewer have any other. Otherwise nothing says which side is wrong. */
   isOutvoted: boolean;
 }
 
@@ -59,7 +59,7 @@ export function oddOnesOut<Value>(
       byValue.get(value)!.push(port);
     }
     const [[usual, others], ...rest] = [...byValue].sort((a, b) => b[1].length - a[1].length || compare(b[0], a[0]));
-    const isOutvoted = others.length * 2 > group.length;
+    const isOutvoted = others.length * 2 >= group.length && rest.every(([, odds]) => odds.length < others.length);
     return rest.flatMap(([value, odds]) => odds.map((odd) => ({ odd, value, usual, others, isOutvoted })));
   });
 }

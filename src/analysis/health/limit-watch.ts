@@ -5,6 +5,8 @@ import { SECONDS_PER, type ThresholdLimit } from "./thresholds.ts";
 const MIN_TO_PROJECT = 10;
 /** So many events in a minute can be held against a share of the packets, however slowly they come. */
 const MIN_FOR_SHARE = 5;
+/** One burst can fall into two steps. */
+const MIN_RISES_WHEN_STEADY = 3;
 /** Clocks are floating-point numbers, and 0.1 + 0.2 is over 0.3. */
 const ROUNDING = 1e-6;
 
@@ -69,14 +71,19 @@ export class LimitWatch {
   /** Whether the latest minute's rises are over the share of the packets, be they only one or two. */
   isShareHigh = false;
   readonly #limit: ThresholdLimit;
+  readonly #isBursty: boolean;
   readonly #periodSeconds: number;
   readonly #period: SlidingSum;
   readonly #minute = new SlidingSum(60_000);
   /** A leaky bucket: by how many events the worst stretch up to the latest rise has outrun the limit. */
   #excess = 0;
   #latestClock: number | undefined;
+  /** The steps with a rise since the last quiet minute. */
+  #risesInARow = 0;
 
-  constructor(limit: ThresholdLimit) {
+  /** With `isBursty`, the rate only keeps one burst from counting, and steady rises are held to the share alone. */
+  constructor(limit: ThresholdLimit, isBursty: boolean = false) {
+    this.#isBursty = isBursty;
     this.#limit = limit;
     this.#periodSeconds = limit.per && limit.per !== "%" ? SECONDS_PER[limit.per] : Infinity;
     this.#period = new SlidingSum(this.#periodSeconds * 1000);
@@ -85,7 +92,10 @@ export class LimitWatch {
   add(rise: Rise, packets?: PacketTotals): void {
     this.#period.add(rise, packets?.before);
     this.peak = Math.max(this.peak, this.#period.perPeriod);
-    const isTooFast = this.#outrunsLimit(rise) && this.#period.perPeriod > this.#limit.over;
+    const idleSeconds = Math.max(0, (rise.clock - (this.#latestClock ?? rise.clock)) / 1000 - rise.seconds);
+    this.#latestClock = rise.clock;
+    this.#risesInARow = idleSeconds < SECONDS_PER.min ? this.#risesInARow + 1 : 1;
+    const isTooFast = this.#outrunsLimit(rise, idleSeconds) && this.#period.perPeriod > this.#limit.over;
     const { percentOfPackets } = this.#limit;
     if (percentOfPackets === undefined) {
       this.isOver ||= isTooFast;
@@ -101,8 +111,9 @@ export class LimitWatch {
     const minuteShare = shareOf(this.#minute, packets) ?? 0;
     this.isShareHigh = minuteShare * 100 > percentOfPackets + ROUNDING;
     if (isTooFast) this.#judgeShare(recentShare, percentOfPackets);
-    const isSteady = this.#minute.perPeriod >= MIN_FOR_SHARE * Math.max(1, this.#limit.over / this.#periodSeconds);
-    if (isSteady) this.#judgeShare(minuteShare, percentOfPackets);
+    const isSteady = this.#isBursty && this.#risesInARow >= MIN_RISES_WHEN_STEADY;
+    const needed = MIN_FOR_SHARE * (isSteady ? 1 : Math.max(1, this.#limit.over / this.#periodSeconds));
+    if (this.#minute.perPeriod >= needed) this.#judgeShare(minuteShare, percentOfPackets);
   }
 
   /** `projected`: over, if the rest of a period goes on like the window. `too_soon`: the same, on too few rises. */
@@ -123,12 +134,10 @@ export class LimitWatch {
    * Events that come at exactly the limit's rate fall unevenly between samples, so that one step can hold one more
    * than its share. Only a whole event beyond that proves a higher rate.
    */
-  #outrunsLimit({ amount, seconds, clock, timeError = 0 }: Rise): boolean {
+  #outrunsLimit({ amount, seconds, timeError = 0 }: Rise, idleSeconds: number): boolean {
     if (this.#periodSeconds === Infinity) return true;
     const rate = this.#limit.over / this.#periodSeconds;
-    const idleSeconds = Math.max(0, (clock - (this.#latestClock ?? clock)) / 1000 - seconds);
     this.#excess = Math.max(0, this.#excess - rate * idleSeconds) + amount - rate * seconds;
-    this.#latestClock = clock;
     return this.#excess >= 1 + rate * timeError - ROUNDING;
   }
 }

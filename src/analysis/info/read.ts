@@ -76,7 +76,8 @@ export interface DeviceFiles {
 
 /** What RoCE's headers take of a netdev's MTU: GRH, UDP, BTH, the XRC and atomic headers, and the ICRC. */
 const ROCE_HEADERS: number = 40 + 8 + 12 + 4 + 28 + 4;
-const RDMA_MTUS: readonly number[] = [4096, 2048, 1024, 512, 256];
+export const MAX_RDMA_MTU: number = 4096;
+const RDMA_MTUS: readonly number[] = [MAX_RDMA_MTU, 2048, 1024, 512, 256];
 /** By node description. A software device has no driver on any bus: `device` is then its netdev's, if it is there. */
 const SOFTWARE_DRIVERS: ReadonlyMap<string | undefined, string> = new Map([
   ["rxe", "rxe"],
@@ -109,6 +110,11 @@ export function identityOf(sample: DeviceSample): Identity {
   };
 }
 
+/** The largest RoCE payload that fits a netdev's MTU. */
+export function rdmaMtuOf(mtu: number): number | undefined {
+  return RDMA_MTUS.find((size) => size <= mtu - ROCE_HEADERS);
+}
+
 /** What sysfs shows of a port. */
 export function portInfo(sample: Omit<PortSample, "key" | "counters" | "traffic">, files: DeviceFiles): PortInfo {
   const port = sample.port!;
@@ -126,7 +132,7 @@ export function portInfo(sample: Omit<PortSample, "key" | "counters" | "traffic"
     lanes: /\((.+)\)/.exec(textOf(files.info, `ports/${port}/rate`) ?? "")?.[1],
     netdev: sample.netdev,
     mtu,
-    rdma_mtu: isRoce && mtu !== undefined ? RDMA_MTUS.find((size) => size <= mtu - ROCE_HEADERS) : undefined,
+    rdma_mtu: isRoce && mtu !== undefined ? rdmaMtuOf(mtu) : undefined,
     ...sample.linkLayer === "InfiniBand" &&
       { lid: number("lid"), sm_lid: number("sm_lid"), lmc: number("lid_mask_count") },
     pkeys: pkeys.length > 0 ? pkeys : undefined,

@@ -20,7 +20,7 @@ const GID_INDEX = /^(-?\d{1,4}|0x[\da-f]{1,3}|auto)$/;
 export function redactHost({ hostname, kernel }: HostInfo, standIns: StandIns): HostInfo {
   const release = kernel && KERNEL_RELEASE.exec(kernel)?.[0];
   if (release !== kernel) standIns.drop("local suffixes of the kernel's release");
-  return { hostname: hostname && standIns.name("host names", hostname), kernel: release };
+  return { hostname: hostname && standIns.host(hostname), kernel: release };
 }
 
 function redactLimits(limits: NonNullable<ProcessNote["rdma_limits"]>, standIns: StandIns): ProcessNote["rdma_limits"] {

@@ -35,6 +35,7 @@ export class StandIns {
   readonly addresses: AddressStandIns = new AddressStandIns();
   readonly #numbers = new Map<NameKind | NumberKind, Map<string, number>>();
   readonly #dropped = new Map<string, number>();
+  readonly #hostSuffix = Math.floor(Math.random() * 2 ** 24).toString(16).padStart(6, "0");
 
   /** 1 for the first original of its kind, 2 for the second, and so on. */
   number(kind: NameKind | NumberKind, original: string): number {
@@ -51,6 +52,11 @@ export class StandIns {
   name(kind: NameKind, original: string, harmless?: RegExp): string {
     if (original === "" || harmless?.test(original)) return original;
     return `${NAME_PREFIXES[kind]}${this.number(kind, original)}`;
+  }
+
+  /** Such as `host1-3fa9c2`. Without the random part, the extracts of two hosts would be replayed as one host's. */
+  host(name: string): string {
+    return `${this.name("host names", name)}-${this.#hostSuffix}`;
   }
 
   device(name: string): string {

@@ -63,8 +63,17 @@ function takeBackSpikes(moves: readonly Move[]): void {
   }
 }
 
+/** A register that reads all ones spares none of its narrow counters, as a cable that is truly bad does. */
+function isSpared(other: CounterReading, filled: CounterReading): boolean {
+  return other.group === filled.group && other.bits < 32 && other.value !== undefined && !isAtCeiling(other);
+}
+
 /** The readings that cannot be true, each with the reason. */
-function rejections(moves: readonly Move[], speed: number): Map<CounterReading, string> {
+function rejections(
+  readings: readonly CounterReading[],
+  moves: readonly Move[],
+  speed: number,
+): Map<CounterReading, string> {
   const rejected = new Map<CounterReading, string>();
   for (const { now, history } of moves) {
     if (!history.risesTooFast(now, speed)) continue;
@@ -77,7 +86,7 @@ function rejections(moves: readonly Move[], speed: number): Map<CounterReading, 
     }
   }
   const filled = moves.filter(({ now, history }) => now.bits < 32 && isAtCeiling(now) && !history.hasSuspect);
-  if (filled.length >= SUSPICIOUS_SATURATIONS) {
+  if (filled.length >= SUSPICIOUS_SATURATIONS && !readings.some((other) => isSpared(other, filled[0].now))) {
     for (const { now } of filled) rejected.set(now, REASONS.allOnes);
   }
   return rejected;
@@ -139,7 +148,7 @@ export class GrowthTracker {
     for (const group of this.#resetGroups) this.#takeBackDips(group, moves, speed);
     takeBackLoneDips(moves, speed);
     takeBackSpikes(moves);
-    const rejected = rejections(moves, speed);
+    const rejected = rejections(readings, moves, speed);
     const resetGroups = groupsWithReset(moves);
     for (const group of resetGroups) this.#resetGroups.add(group);
 

@@ -52,6 +52,25 @@ for (const [oddity, expected] of ODDITIES) {
   });
 }
 
+test("two jumbo MTUs are only a note", async () => {
+  const { code, lines } = await compare(fleetOf(5, { 3: { odd: { mtu: 4200 } } }));
+  assert.equal([code, lines], [0, ["gpu3 mlx5_1: It has MTU 4200; 4 others have 9000."]]);
+});
+
+test("hosts on which nothing could be measured are unknown, even if all are alike in that", async () => {
+  const { code, findings } = await compare(fleetOf(2, { all: { names: [] } }));
+  assert.equal([code, findings.map(({ kind }) => kind)], [3, ["unmeasured", "unmeasured"]]);
+});
+
+test("the redacted files of two hosts are never taken for one host", async () => {
+  await withFolder({ a: hostRecording("gpu0"), b: hostRecording("gpu1", { from: 60 }) }, async (folder) => {
+    for (const name of ["a", "b"]) await cli(["extract", `${folder}/${name}`, `${folder}/${name}.pcapng`, "--redact"]);
+    const { code, stderr } = await cli(["check", "--from", `${folder}/a.pcapng`, "--from", `${folder}/b.pcapng`]);
+    assert.is(code, 3);
+    assert.match(stderr, "The input holds 2 hosts");
+  });
+});
+
 test("devices under other names are still compared with their like", async () => {
   const { lines } = await compare(fleetOf(4, { 1: { names: ["rocep0s0", "rocep1s0"], odd: { mtu: 1500 } } }));
   assert.equal(lines.sort(), [

@@ -57,6 +57,16 @@ const HOSTS = [
   ["a slow rail", (t) => t.rails(4, {}, SLOW), ["warning rate_mismatch mlx5_1"], /200 Gb\/s \(2X NDR\)/],
   ["two cards at two rates", (t) => t.rails(2, {}, SLOW), ["note rate_mismatch mlx5_1"]],
   ["one of two on one lane", (t) => t.rails(2, {}, { rate: "100 Gb/sec (1X NDR)" }), ["warning rate_mismatch mlx5_1"]],
+  [
+    "two of four that are slow in different ways",
+    (t) => t.rails(3, {}, SLOW).add({ rate: "100 Gb/sec (4X EDR)" }),
+    ["warning rate_mismatch mlx5_1", "warning rate_mismatch mlx5_3"],
+  ],
+  ...["4: PortConfigurationTraining", "6: LinkErrorRecovery"].map((
+    physical,
+  ) => [`one of four that stays in ${physical}`, (t) => t.rails(4, {}, { ...POLLING, physical }), [
+    "warning port_down mlx5_1",
+  ]]),
   ["one card that is faster", (t) => t.rails(4, SLOW, { rate: "400 Gb/sec (4X NDR)" }), ["note rate_mismatch mlx5_1"]],
   [
     "a storage port in another subnet",
@@ -241,6 +251,52 @@ test("with a rate, storage ports neither raise an alarm nor stand in for a rail"
   }
 });
 
+test("neither does a port of another kind at the same rate, or a virtual function", async () => {
+  const expect = { expectPorts: 4, expectRate: 400e9 / 8 };
+  const extras = [(tree) => tree.add({ model: "MT4131" }), (tree) => tree.add().makeVirtual("mlx5_4", "mlx5_0")];
+  for (const addExtra of extras) {
+    const alarmsWith = async (odd) =>
+      alarms(await check((tree) => addExtra(tree.rails(4, {}, odd)), undefined, expect));
+    assert.equal(await alarmsWith({}), []);
+    assert.equal(await alarmsWith(POLLING), ["warning port_down mlx5_1"]);
+    assert.equal(await alarmsWith({ state: "2: INIT" }), ["warning port_down mlx5_1"]);
+    assert.equal(await alarmsWith(SLOW), ["warning rate_mismatch mlx5_1"]);
+  }
+});
+
+test("a port of the rails' model that is not expected raises no alarm", async () => {
+  const other = { ...ROCE, ...SLOW, mtu: 1500, gidIndex: null };
+  const node = (tree) => tree.rails(4, ROCE).add(other).add({ ...ROCE, ...POLLING });
+  assert.is(alarms(await check(node)).length, 4);
+  for (const expectPorts of [4, ["mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3"]]) {
+    assert.equal(alarms(await check(node, undefined, { expectPorts, expectRate: 400e9 / 8 })), []);
+  }
+});
+
+test("a PCIe link above the card that shows no rate is not checked", async () => {
+  const { not_checked } = await check((tree) => tree.add().pci("mlx5_0", 2, { current_link_width: null }));
+  assert.match(not_checked.join("\n"), /^the PCIe links of mlx5_0/m);
+});
+
+test("a representor that goes down is no flap", async () => {
+  const representor = "class/infiniband/mlx5_0/ports/2";
+  const build = (tree) =>
+    tree.add(ROCE).write(representor, {
+      state: "4: ACTIVE",
+      link_layer: "Ethernet",
+      "hw_counters/vport_out_of_buffer": 0,
+    });
+  assert.equal(alarms(await check(build, (tree) => tree.write(representor, { state: "1: DOWN" }))), []);
+});
+
+test("a state that is empty, or unreadable in the only sample, is unknown", async () => {
+  assert.equal(alarms(await check((tree) => tree.rails(2).port("mlx5_1", { state: "" }))), [
+    "unknown unmeasured mlx5_1",
+  ]);
+  const report = await afterJob(flapped(0), (tree) => tree.port("mlx5_1", { state: null }), "--window", "0");
+  assert.equal(alarms(report), ["unknown unmeasured mlx5_1"]);
+});
+
 test("a device whose ports cannot be listed is unknown", async () => {
   const report = await check((tree) => tree.rails(2).device("mlx5_1", { ports: "" }));
   assert.equal(brief(report), ["unknown unmeasured mlx5_1"]);
@@ -289,9 +345,45 @@ test("a baseline covers what happened between two checks, through a reset", asyn
     /link_downed rose by 3 \(critical.*reset since the baseline/s,
   );
   assert.equal(alarms(await afterJob(flapped(5), flaps(0))), []);
-  const symbolErrors = (count) => (tree) => tree.port("mlx5_1", { "counters/symbol_error": count });
-  const sameCountAfterReset = await afterJob((tree) => symbolErrors(70)(flapped(2)(tree)), symbolErrors(0));
-  assert.equal(alarms(sameCountAfterReset), ["critical flap mlx5_1"]);
+});
+
+const counting = (counters) => (tree) => tree.port("mlx5_1", counters);
+
+test("an old total is growth only if the traffic counters started again too", async () => {
+  const before = {
+    "counters/symbol_error": 70,
+    "counters/port_rcv_data": 9e12,
+    "hw_counters/out_of_sequence": 3e9,
+    "hw_counters/req_transport_retries_exceeded": 3,
+  };
+  const alarmsAfter = async (counters) =>
+    alarms(await afterJob((tree) => counting(before)(flapped(2)(tree)), counting(counters)));
+  assert.equal(await alarmsAfter({ "counters/symbol_error": 0 }), []);
+  assert.equal(await alarmsAfter({ "hw_counters/out_of_sequence": 0 }), []);
+  assert.equal(await alarmsAfter({ "counters/symbol_error": 0, "counters/port_rcv_data": 5 }), [
+    "critical flap mlx5_1",
+  ]);
+});
+
+test("a cable that fills several counters in one job is no wrong reading", async () => {
+  const errors = (link_downed, symbol_error) =>
+    counting({
+      "counters/link_downed": link_downed,
+      "counters/link_error_recovery": link_downed,
+      "counters/symbol_error": symbol_error,
+      "counters/port_xmit_constraint_errors": 0,
+    });
+  const report = await afterJob((tree) => errors(0, 0)(tree.rails(2)), errors(255, 65535), "--window", "0");
+  assert.match(textOf(report), "link_downed rose by at least 255");
+  assert.is(report.status, "critical");
+});
+
+test("error counters that a baseline could read, and that fail now, are unknown", async () => {
+  const fail = counting({ "counters/link_downed": null, "counters/symbol_error": null });
+  const build = (tree) => counting({ "hw_counters/out_of_buffer": 0, "hw_counters/out_of_sequence": 0 })(tree.rails(2));
+  for (const window of ["0", "0.02"]) {
+    assert.equal(alarms(await afterJob(build, fail, "--window", window)), ["unknown unmeasured mlx5_1"]);
+  }
 });
 
 test("a baseline shows a link that slowed, a GID that moved and a device that went", async () => {

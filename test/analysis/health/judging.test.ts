@@ -26,6 +26,7 @@ for (
     ["counters/port_xmit_discards", [0, 100], "note loss"],
     ["counters/port_xmit_discards", [0, 101], "warning loss"],
     ["hw_counters/packet_seq_err", [0, 5], "warning loss"],
+    ["hw_counters/roce_adp_retrans", [0, 3, 6], "note timeout"],
     ["hw_counters/local_ack_timeout_err", [0, 1, 2], "note timeout"],
     ["hw_counters/local_ack_timeout_err", [0, 2], "warning timeout"],
     ["hw_counters/out_of_buffer", [0, 9], "warning receiver_not_ready"],
@@ -52,6 +53,15 @@ test("an hourly limit is not broken by one error in a short window, nor missed o
   assert.equal(await series(path, steady(21), { step: 600 }), ["critical link_error"]);
 });
 
+test("steady loss on a slow link warns also where a counter counts whole bursts, and one burst does not", async () => {
+  for (const [path, kind] of [["counters/port_xmit_discards", "loss"], ["hw_counters/retrans_pkts", "timeout"]]) {
+    const losing = (lostBy) =>
+      verdicts(4, (n) => ({ counters: { [path]: lostBy(n), "counters/port_xmit_packets": 1000 * n } }));
+    assert.equal(await losing((n) => 10 * n), [`warning ${kind}`]);
+    assert.equal(await losing((n) => n > 1 ? 30 : 0), [`note ${kind}`]);
+  }
+});
+
 test("a burst is not averaged away, and is given its time", async () => {
   const { findings: [loss] } = await judge(
     300,
@@ -66,6 +76,7 @@ test("a file's thresholds override the defaults, a counter's before its kind's",
   assert.equal(await under("loss critical 3/s", "hw_counters/packet_seq_err", [0, 5]), ["critical loss"]);
   assert.equal(await under("loss warning 0", "counters/port_xmit_discards", [0, 5]), ["note loss"]);
   assert.equal(await under("loss off", "counters/port_xmit_discards", [0, 500]), []);
+  assert.equal(await under("symbol_error off", "counters/symbol_error", [65535, 65535]), []);
   assert.equal(await under("link_downed off", "counters/link_downed", [0, 1]), []);
   assert.equal(await under("hw_counters/odd_one warning 0", "hw_counters/odd_one", [0, 1]), ["warning error"]);
 });

@@ -6,6 +6,7 @@ import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
 import { isActive, isInactive } from "../../sampling/changes.ts";
 import { isExact } from "../../sampling/growth.ts";
 import { type Place, placeOf } from "../../verdict/finding.ts";
+import { BURSTY_COUNTERS } from "../counter-thresholds.ts";
 import { LimitWatch, type PacketTotals, type Rise } from "../limit-watch.ts";
 import type { Fact, FactContext, Observation } from "../rule.ts";
 import { type ActiveThreshold, type Threshold, thresholdsFor } from "../thresholds.ts";
@@ -81,8 +82,9 @@ function begin(
   port: TrackedPort,
   kind: Trouble,
   thresholds: readonly ActiveThreshold[] | undefined,
+  isBursty: boolean = false,
 ): Grown | undefined {
-  const watches = thresholds?.map((threshold) => ({ threshold, watch: new LimitWatch(threshold.limit) }));
+  const watches = thresholds?.map((threshold) => ({ threshold, watch: new LimitWatch(threshold.limit, isBursty) }));
   return watches && { kind, place: placeOf(port), amount: 0n, first: 0, last: 0, watches };
 }
 
@@ -159,7 +161,7 @@ export class CounterRises implements Fact {
 
   /** Not every driver counts flaps. */
   #addFlap({ kind, port, before, time }: PortChange, clock: number): void {
-    if (kind !== "state" || !isActive(before!) || !isInactive(port)) return;
+    if (kind !== "state" || !isActive(before!) || !isInactive(port) || port.isRepresentor) return;
     const rises = this.#risesOf(port);
     if (!rises.grown.has(OBSERVED_FLAPS)) {
       rises.grown.set(
@@ -180,7 +182,7 @@ export class CounterRises implements Fact {
     const withCategory = thresholdsFor(this.#thresholds, ...names, category);
     // An Ethernet adapter's pauses have rules of their own.
     const isGeneral = isTrouble(category) && (!netdev || category === "link_error");
-    if (isGeneral) return begin(port, category as Trouble, withCategory);
+    if (isGeneral) return begin(port, category as Trouble, withCategory, BURSTY_COUNTERS.has(counter.name));
     // An adapter's discards are of all its traffic, so their share of the RDMA packets would mean nothing.
     if (category === "loss") return begin(port, category, withCategory && own);
     // Any other counter matters only if it was given a threshold.

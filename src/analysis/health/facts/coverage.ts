@@ -1,7 +1,7 @@
 import { isTrouble } from "../../counters/meanings.ts";
 import type { TrackedCounter, TrackedPort } from "../../counters/tracker.ts";
 import type { DeviceSample, Group } from "../../counters/types.ts";
-import type { Fact, Observation } from "../rule.ts";
+import type { BaselineObservation, Fact, Observation } from "../rule.ts";
 
 /** Whether a counter shows trouble on the link. The connection manager's counters do not. */
 export function watchesLink({ category, group, supersededBy }: TrackedCounter): boolean {
@@ -73,7 +73,8 @@ function update(coverage: PortCoverage, port: TrackedPort, time: number): void {
 function stateErrorOf({ state, device, port }: TrackedPort, devices: readonly DeviceSample[]): string | undefined {
   if (state !== undefined || port === null) return undefined;
   const file = devices.find(({ name }) => name === device)?.files[`ports/${port}/state`];
-  return typeof file === "object" ? file.error : undefined;
+  if (typeof file === "string") return "it names no state";
+  return file?.error;
 }
 
 /** Follows which ports were really measured, since nothing to measure is not the same as nothing wrong. */
@@ -83,6 +84,13 @@ export class Coverage implements Fact {
   samples = 0;
   /** The devices that failed or showed no port in the last sample, and in how many samples running they did. */
   failingDevices: { device: DeviceSample; samples: number }[] = [];
+  readonly #bestAtBaseline = new Map<number, PortCoverage["best"]>();
+
+  /** What a baseline could read is missed if it fails now. After a reboot the driver may be another. */
+  baseline({ ports, sample: { time }, hasRebooted }: BaselineObservation): void {
+    if (hasRebooted) return;
+    for (const port of ports) this.#bestAtBaseline.set(port.id, { port, readable: watchedOn(port).readable, time });
+  }
 
   observe({ sample, ports }: Observation): void {
     this.samples++;
@@ -97,6 +105,7 @@ export class Coverage implements Fact {
           watched: watchedOn(port),
           samples: 0,
           blindAtFirst: 0,
+          best: this.#bestAtBaseline.get(port.id),
           worseSamples: 0,
           newestClock: -Infinity,
           longestGap: 0,

@@ -1,14 +1,16 @@
 // A RoCE port whose RDMA MTU differs from that of like cards. Two jumbo MTUs give the same one, and are no fault.
 import { type Finding, placeOf } from "../../verdict/finding.ts";
 import { DeviceDetails } from "../facts/device-details.ts";
+import { ExpectedLinks } from "../facts/expected-links.ts";
 import { activePorts, describeOthers, type OddOneOut, oddOnesOut } from "../like-cards.ts";
 import { defineRule } from "../rule.ts";
 
-function findingFor({ odd: { port, info, device }, value, usual, others, isOutvoted }: OddOneOut<number>): Finding {
+function findingFor(comparison: OddOneOut<number>, expected: ExpectedLinks): Finding {
+  const { odd: { port, info, device }, value, usual, others, isOutvoted } = comparison;
   const usualMtu = others[0].info.mtu;
   return {
     // The virtual functions of one host serve different tenants and networks.
-    severity: isOutvoted && value < usual && !device.isVirtualFunction ? "warning" : "note",
+    severity: isOutvoted && value < usual && !device.isVirtualFunction && expected.has(port) ? "warning" : "note",
     kind: "mtu_mismatch",
     ...placeOf(port),
     summary: `Its RDMA MTU is ${value}, and that of like cards ${usual}.`,
@@ -24,9 +26,10 @@ function findingFor({ odd: { port, info, device }, value, usual, others, isOutvo
 
 export const mtuMismatch = defineRule({
   kinds: { mtu_mismatch: { explains: ["error", "gave_up", "timeout", "loss", "receiver_not_ready", "qp_error"] } },
-  facts: { details: DeviceDetails },
-  judge({ details }) {
+  facts: { details: DeviceDetails, expected: ExpectedLinks },
+  judge({ details, expected }) {
     const ports = activePorts(details.ports).filter(({ isRoce }) => isRoce);
-    return { findings: oddOnesOut(ports, ({ info }) => info.rdma_mtu, (a, b) => a - b).map(findingFor) };
+    const odd = oddOnesOut(ports, ({ info }) => info.rdma_mtu, (a, b) => a - b);
+    return { findings: odd.map((each) => findingFor(each, expected)) };
   },
 });

@@ -71,6 +71,13 @@ function judgeDevice(device: DetailedDevice): Finding[] {
   return low.length > 0 ? [degraded(device, low)] : limited(device, links);
 }
 
+/** Above the card, every second function is the lower end of a link. A hypervisor's bridges have none. */
+function hasUnknownLink({ pciPath }: DetailedDevice): boolean {
+  const judged = linksOf(pciPath).filter(({ possible }) => possible).map(({ lower }) => lower);
+  const switchPorts = pciPath.filter((each, hop) => hop > 0 && hop % 2 === 0 && !each.isEmulated && pciPath[hop + 1]);
+  return [pciPath[0], ...switchPorts].some((lower) => !judged.includes(lower));
+}
+
 export const pcieLink = defineRule({
   kinds: { pcie_link: { explains: ["congestion", "loss", "timeout", "pause_sent", "pause_storm"] }, pcie_limit: {} },
   facts: { details: DeviceDetails },
@@ -81,7 +88,7 @@ export const pcieLink = defineRule({
     const orphans = details.devices.filter((device) =>
       device.isVirtualFunction && !addresses.has(device.sample.files["device/physfn"])
     );
-    const unknown = [...cards.filter(({ pciPath }) => !linksOf(pciPath)[0]?.possible), ...orphans];
+    const unknown = [...cards.filter(hasUnknownLink), ...orphans];
     const names = firstFew(unknown.map(({ sample }) => sample.name));
     const why = "they do not show both ends, as for a virtual function, in a virtual machine or in an older recording";
     return { findings: cards.flatMap(judgeDevice), notChecked: names ? [`the PCIe links of ${names}: ${why}`] : [] };

@@ -2,6 +2,7 @@
 import type { Adapter } from "../../../sources/network.ts";
 import { type Finding, placeOf } from "../../verdict/finding.ts";
 import { AdapterSettings } from "../facts/adapters.ts";
+import { ExpectedLinks } from "../facts/expected-links.ts";
 import { describeOthers, type OddOneOut, oddOnesOut } from "../like-cards.ts";
 import { defineRule } from "../rule.ts";
 
@@ -21,8 +22,9 @@ function withPfcLast(a: string, b: string): number {
   return Number(b === OFF) - Number(a === OFF);
 }
 
-function findingFor({ odd, value, usual, others, isOutvoted }: OddOneOut<string>, adapters: Adapter[]): Finding {
-  const isFault = isOutvoted && value === OFF && !odd.device.isVirtualFunction;
+function findingFor(comparison: OddOneOut<string>, adapters: Adapter[], expected: ExpectedLinks): Finding {
+  const { odd, value, usual, others, isOutvoted } = comparison;
+  const isFault = isOutvoted && value === OFF && !odd.device.isVirtualFunction && expected.has(odd.port);
   return {
     severity: isFault ? "warning" : "note",
     kind: "pfc_mismatch",
@@ -41,10 +43,10 @@ function findingFor({ odd, value, usual, others, isOutvoted }: OddOneOut<string>
 
 export const pfcMismatch = defineRule({
   kinds: { pfc_mismatch: { explains: ["loss", "timeout", "gave_up"] } },
-  facts: { settings: AdapterSettings },
-  judge({ settings }) {
+  facts: { settings: AdapterSettings, expected: ExpectedLinks },
+  judge({ settings, expected }) {
     const adaptersOf = new Map(settings.ports.map(({ detailed, adapters }) => [detailed, adapters]));
     const odd = oddOnesOut([...adaptersOf.keys()], (port) => describePfc(adaptersOf.get(port)!), withPfcLast);
-    return { findings: odd.map((each) => findingFor(each, adaptersOf.get(each.odd)!)) };
+    return { findings: odd.map((each) => findingFor(each, adaptersOf.get(each.odd)!, expected)) };
   },
 });

@@ -9,6 +9,7 @@ import { isActive, isInactive } from "../../sampling/changes.ts";
 import { type Finding, placeOf, type Severity } from "../../verdict/finding.ts";
 import { isReadable } from "../facts/coverage.ts";
 import { type DetailedPort, DeviceDetails } from "../facts/device-details.ts";
+import { ExpectedLinks } from "../facts/expected-links.ts";
 import { isNamed, PortHistories, type PortHistory } from "../facts/port-histories.ts";
 import { activePorts, describeOthers, groupLikePorts } from "../like-cards.ts";
 import { adviceForInactivePort, describeState, seenAt } from "../phrases.ts";
@@ -17,6 +18,7 @@ import { defineRule, type Fact, type Observation } from "../rule.ts";
 /** With fewer active ports beside it, one without a link may simply have no cable. */
 const MIN_ACTIVE_LIKE_PORTS = 3;
 const IFF_UP = 1;
+const SEEKING_STATES: readonly unknown[] = ["POLLING", "PORT_CONFIGURATION_TRAINING", "LINK_ERROR_RECOVERY"];
 
 interface Fault {
   severity: Severity;
@@ -51,7 +53,7 @@ function isNetdevUp(port: DetailedPort): boolean | undefined {
 
 /** RoCE has no state for polling: a netdev that is up looks for a link. */
 function looksForLink(port: DetailedPort): boolean {
-  return port.port.state === "DOWN" && (isNetdevUp(port) ?? port.port.physicalState === "POLLING");
+  return port.port.state === "DOWN" && (isNetdevUp(port) ?? SEEKING_STATES.includes(port.port.physicalState));
 }
 
 /** What proves that the port has been up since boot. */
@@ -73,7 +75,7 @@ function proofOfLink(detailed: DetailedPort): string | undefined {
 }
 
 /** The fault that a port's past, or its like ports, show. */
-function inferFault(port: DetailedPort, group: readonly DetailedPort[]): Fault | undefined {
+function inferFault(port: DetailedPort, group: readonly DetailedPort[], mayBeNeeded: boolean): Fault | undefined {
   // A virtual function follows its parent's link, or a setting of its host.
   if (port.device.isVirtualFunction) return undefined;
   const active = activePorts(group);
@@ -84,7 +86,7 @@ function inferFault(port: DetailedPort, group: readonly DetailedPort[]): Fault |
   if (proof && !isMeant) {
     return { severity: "critical", summary: "The port is down, and has been up since boot.", evidence: [proof] };
   }
-  if (!hasManyPeers || !looksForLink(port) || group.filter(looksForLink).length > 1) return undefined;
+  if (!mayBeNeeded || !hasManyPeers || !looksForLink(port) || group.filter(looksForLink).length > 1) return undefined;
   const summary = "The port is the only one of its kind that finds no link.";
   return { severity: "warning", summary, evidence: [describeOthers(active, "a link")] };
 }
@@ -106,12 +108,13 @@ function unusedPorts(unused: readonly TrackedPort[], areAllPorts: boolean, reaso
 
 export const portDown = defineRule({
   kinds: { port_down: {} },
-  facts: { histories: PortHistories, details: DeviceDetails, reasons: DownReasons },
-  judge({ histories, details, reasons }, { expectPorts }) {
+  facts: { histories: PortHistories, details: DeviceDetails, reasons: DownReasons, expected: ExpectedLinks },
+  judge({ histories, details, reasons, expected }, { expectPorts }) {
     const current = histories.current.filter(({ port }) => !port.isRepresentor);
     const groups = groupLikePorts(details.ports);
-    // If just as many are active as the user expects, the rest are spare. If fewer are, another rule says so.
-    const mayInfer = expectPorts === undefined || current.filter(({ port }) => isActive(port)).length > +expectPorts;
+    // Where more are active than the user expects, one that has lost its link cannot be taken for a spare.
+    const hasExtraPorts = typeof expectPorts === "number" &&
+      current.filter(({ port }) => isActive(port)).length > expectPorts;
 
     const faultOf = (history: PortHistory): Fault | undefined => {
       const { port, wasActive } = history;
@@ -120,10 +123,10 @@ export const portDown = defineRule({
         return expectPorts.some((word) => isNamed(history, word)) ? { severity: "critical", summary } : undefined;
       }
       if (wasActive) return { severity: "critical", summary };
-      if (port.state !== "DOWN") return expectPorts === undefined ? { severity: "warning", summary } : undefined;
+      if (port.state !== "DOWN") return expected.has(port) ? { severity: "warning", summary } : undefined;
       const detailed = details.ports.find((each) => each.port.id === port.id);
-      if (!mayInfer || !detailed) return undefined;
-      return inferFault(detailed, groups.find((group) => group.includes(detailed)) ?? [detailed]);
+      if (!detailed || !(hasExtraPorts || expected.has(port))) return undefined;
+      return inferFault(detailed, groups.find((group) => group.includes(detailed)) ?? [detailed], expected.has(port));
     };
 
     const findings: Finding[] = [];

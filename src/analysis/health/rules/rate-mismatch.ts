@@ -2,7 +2,7 @@
 import { formatSpeed } from "../../../base/units.ts";
 import { type Finding, placeOf } from "../../verdict/finding.ts";
 import { DeviceDetails } from "../facts/device-details.ts";
-import { isNamed, PortHistories } from "../facts/port-histories.ts";
+import { ExpectedLinks } from "../facts/expected-links.ts";
 import { activePorts, describeOthers, type OddOneOut, oddOnesOut } from "../like-cards.ts";
 import { SLOW_LINK_ADVICE } from "../phrases.ts";
 import { defineRule } from "../rule.ts";
@@ -41,15 +41,13 @@ function findingFor(comparison: OddOneOut<number>, mayWarn: boolean): Finding {
 
 export const rateMismatch = defineRule({
   kinds: { rate_mismatch: { explains: ["congestion"] } },
-  facts: { details: DeviceDetails, histories: PortHistories },
-  judge({ details, histories }, { expectPorts, expectRate }) {
+  facts: { details: DeviceDetails, expected: ExpectedLinks },
+  judge({ details, expected }, { expectPorts, expectRate }) {
     // A software device has the nominal speed of whatever netdev it is on.
     const ports = activePorts(details.ports).filter(({ device }) => !device.isSoftware);
-    const isLeftOut = (id: number): boolean =>
-      typeof expectPorts === "object" &&
-      !histories.current.some((each) => each.port.id === id && expectPorts.some((word) => isNamed(each, word)));
     const odd = oddOnesOut(ports, ({ port }) => port.speed, (a, b) => a - b);
-    // What the user expects overrules what the other cards suggest.
-    return { findings: odd.map((each) => findingFor(each, expectRate === undefined && !isLeftOut(each.odd.port.id))) };
+    // Unless it only says which ports count, an expected rate overrules what the other cards suggest.
+    const isOverruled = expectRate !== undefined && typeof expectPorts !== "number";
+    return { findings: odd.map((each) => findingFor(each, !isOverruled && expected.has(each.odd.port))) };
   },
 });

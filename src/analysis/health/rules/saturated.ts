@@ -6,10 +6,12 @@ import { isInactive } from "../../sampling/changes.ts";
 import { watchesLink } from "../facts/coverage.ts";
 import { WatchWindow } from "../facts/window.ts";
 import { defineRule } from "../rule.ts";
-import { type ActiveThreshold, ANY_RISE, OWN, passed, thresholdsFor } from "../thresholds.ts";
+import { ANY_RISE, OWN, passed, type Threshold, thresholdsFor } from "../thresholds.ts";
 
-function judgePort(port: TrackedPort, thresholds: readonly ActiveThreshold[]): Finding[] {
-  const stuck = port.counters.filter(({ saturated, supersededBy }) => saturated && !supersededBy);
+function judgePort(port: TrackedPort, all: readonly Threshold[]): Finding[] {
+  const thresholds = thresholdsFor(all, "saturated") ?? [];
+  const isOff = (name: string): boolean => thresholdsFor(all, name) === undefined;
+  const stuck = port.counters.filter(({ name, saturated, supersededBy }) => saturated && !supersededBy && !isOff(name));
   if (stuck.length === 0) return [];
   const errorCounters = stuck.filter((counter) => watchesLink(counter) && counter.category !== "congestion").length;
   const hidden = errorCounters > 0 ? "new errors" : "any growth";
@@ -28,7 +30,6 @@ export const saturated = defineRule({
   thresholds: [{ name: "saturated", level: "warning", limit: ANY_RISE, source: OWN }],
   facts: { window: WatchWindow },
   judge({ window }, settings) {
-    const thresholds = thresholdsFor(settings.thresholds, "saturated") ?? [];
-    return { findings: window.portsAndDevices.flatMap((port) => judgePort(port, thresholds)) };
+    return { findings: window.portsAndDevices.flatMap((port) => judgePort(port, settings.thresholds)) };
   },
 });

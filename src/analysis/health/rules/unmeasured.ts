@@ -1,4 +1,5 @@
 // Ports and devices whose errors could not be seen up to the end of the window. They are unknown, not OK.
+import { groupBy } from "../../../base/group-by.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { portName } from "../../../base/text/port-name.ts";
 import { formatToSecond } from "../../../base/time.ts";
@@ -46,8 +47,12 @@ function wentBlind(port: TrackedPort, { best, worseSamples }: PortCoverage): Fin
   if (!best || worseSamples === 0) return undefined;
   const now = new Map((port.present ? port.counters : []).map((counter) => [counter.id, counter]));
   const isLost = ({ id }: TrackedCounter): boolean => !now.has(id) || !isReadable(now.get(id)!);
-  const lost = best.port.counters.filter((counter) => countsErrors(counter) && isReadable(counter) && isLost(counter));
-  if (lost.length === 0 || (worseSamples === 1 && lost.length * 2 < best.readable)) return undefined;
+  const watched = best.port.counters.filter((counter) => countsErrors(counter) && isReadable(counter));
+  const lost = watched.filter(isLost);
+  const isWholeGroup = [...groupBy(watched, ({ group }) => group).values()]
+    .some((counters) => counters.length > 1 && counters.every(isLost));
+  const areFew = lost.length * 2 < best.readable && !isWholeGroup;
+  if (lost.length === 0 || (worseSamples === 1 && areFew)) return undefined;
   return {
     ...UNKNOWN,
     ...placeOf(port),
@@ -83,8 +88,8 @@ function wentSilent(port: TrackedPort, coverage: PortCoverage, endClock: number)
 }
 
 /** Such a port may well be down. A single failure is most often a rename or a removal in the middle of a reading. */
-function stateUnreadable(port: TrackedPort, { stateFailure }: PortCoverage): Finding | undefined {
-  if (!stateFailure || stateFailure.samples < 2) return undefined;
+function stateUnreadable(port: TrackedPort, { stateFailure, samples }: PortCoverage): Finding | undefined {
+  if (!stateFailure || stateFailure.samples < Math.min(2, samples)) return undefined;
   return {
     ...UNKNOWN,
     ...placeOf(port),
