@@ -67,6 +67,13 @@ const HOSTS = [
   ) => [`one of four that stays in ${physical}`, (t) => t.rails(4, {}, { ...POLLING, physical }), [
     "warning port_down mlx5_1",
   ]]),
+  [
+    "a bond whose members each dropped their carrier at boot",
+    (t) =>
+      t.add(ROCE).port("mlx5_0", { "counters/link_downed": null }).link("class/net/eth0/master", "class/net/bond0")
+        .write("class/net", { "bond0/bonding/slaves": "eth0 eth1", "eth1/carrier_down_count": 1 }),
+    [],
+  ],
   ["one card that is faster", (t) => t.rails(4, SLOW, { rate: "400 Gb/sec (4X NDR)" }), ["note rate_mismatch mlx5_1"]],
   [
     "a storage port in another subnet",
