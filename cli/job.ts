@@ -6,6 +6,15 @@ import { keepingIgnoredSignals } from "../src/sources/linux/child-signals.ts";
 import type { Io } from "./io.ts";
 import { errorCode } from "./runtime/files.ts";
 
+/** After a child's own `kill`, Deno reports the signal even if the job handles it and exits with a code of its own. */
+function passOnSigterm(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(pid, "SIGTERM");
+  } catch {
+    // The job has just ended, or runs as another user. Either way its exit is still awaited.
+  }
+}
+
 /** Runs the user's command on this terminal, and gives its exit code as a shell would. */
 export function runJob(io: Io, command: readonly string[]): Promise<number> {
   // Ctrl-C and a hang-up reach the job from the terminal; this process outlives them to report.
@@ -13,7 +22,7 @@ export function runJob(io: Io, command: readonly string[]): Promise<number> {
   const [program, ...args] = keepingIgnoredSignals(command);
   return new Promise((resolve, reject) => {
     const job = spawn(program, args, { stdio: "inherit" });
-    const terminate = (): void => void job.kill("SIGTERM");
+    const terminate = (): void => passOnSigterm(job.pid);
     process.on("SIGTERM", terminate);
     job.on("error", (cause) => {
       process.off("SIGTERM", terminate);

@@ -55,6 +55,26 @@ test("a hang-up stops record, but not under nohup", async ({ sysfs, folder }) =>
   assert.is((await immune.stop("SIGTERM")).code, 0);
 });
 
+test("a job that handles SIGTERM keeps its own exit code", async ({ sysfs }) => {
+  const job = ["sh", "-c", "trap 'exit 9' TERM; echo ready; while sleep 0.05; do :; done"];
+  const counters = start([...RDMAMON, "counters", "--sysfs", sysfs, "--", ...job]);
+  await counters.waitForLine("ready");
+  assert.is((await counters.stop("SIGTERM")).code, 9);
+});
+
+test("a second recorder does not take over a running one's rotation", async ({ sysfs, folder }) => {
+  const command = ["record", `${folder}/a.pcapng`, "--sysfs", sysfs, "--max-size", "1MB"];
+  const first = start([...RDMAMON, ...command]);
+  await waitFor("a sample", () => samplesIn(`${folder}/a.pcapng`) > 0);
+  const { code, stderr } = await cli([...command, "--duration", "0"]);
+  assert.is(code, 1);
+  assert.match(stderr, `process ${first.pid} is still writing`);
+  await first.stop("SIGKILL");
+  const reader = openSync(`${folder}/a.pcapng`, "r");
+  assert.is((await cli([...command, "--duration", "0"])).code, 0);
+  closeSync(reader);
+});
+
 test("record stops while it waits for a pipe's reader", async ({ sysfs, folder }) => {
   execFileSync("mkfifo", [`${folder}/pipe`]);
   for (const signal of ["SIGINT", "SIGTERM"]) {

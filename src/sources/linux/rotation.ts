@@ -7,6 +7,7 @@ import { isGzip } from "../../capture/formats.ts";
 import type { CaptureFile } from "./capture-file.ts";
 import { openCaptureOutput } from "./capture-output.ts";
 import { errorCode, fileError } from "./file-error.ts";
+import { findWriter } from "./file-writer.ts";
 
 /** A recording's first note lies within this many bytes. */
 const HEAD_BYTES = 1024;
@@ -51,6 +52,10 @@ export class RotatingFile implements CaptureFile {
     this.#maxFiles = maxFiles;
     if (existsSync(path) && !statSync(path).isFile()) {
       throw new RdmamonError("invalid", "--max-size starts new files, so it needs the name of a plain file.");
+    }
+    const writer = existsSync(path) ? findWriter(path) : undefined;
+    if (writer) {
+      throw new RdmamonError("io", `Cannot record to ${path}: process ${writer} is still writing it. Stop that first.`);
     }
     const occupiedAges = this.#occupiedAges();
     if (isRecording(path) && statSync(path).size > 0) this.#shift(occupiedAges);
