@@ -10,8 +10,17 @@ export interface Rereadable {
   again(): Chunks | undefined;
 }
 
+/** A generator that has thrown seems merely to have ended, so a second reading would take the stream for a shorter one. */
+function repeatingFailure(iterator: AsyncIterator<Uint8Array>): AsyncIterator<Uint8Array> {
+  let failure: Promise<IteratorResult<Uint8Array>> | undefined;
+  return {
+    next: () => failure ?? iterator.next().catch((error) => failure = Promise.reject(error)),
+    return: iterator.return?.bind(iterator),
+  };
+}
+
 export function rereadable(input: Chunks): Rereadable {
-  const iterator = input[Symbol.asyncIterator]();
+  const iterator = repeatingFailure(input[Symbol.asyncIterator]());
   let kept: Uint8Array[] | undefined = [];
   let size = 0;
   async function* first(): AsyncGenerator<Uint8Array> {

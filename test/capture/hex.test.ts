@@ -44,7 +44,9 @@ const LAYOUTS = {
       (row, at) =>
         `${offset(at, 4)}  ${halves(row, (half) => groups(half, 1), "  ").padEnd(48)}   ${halves(row, ascii, " ")}`,
     ),
-  "tcpdump -x": (bytes) => rows(bytes, (row, at) => `\t0x${offset(at, 4)}:  ${groups(row, 2)}`),
+  "tcpdump -x": (bytes) =>
+    "22:13:20.000000 IP 10.0.0.1.50000 > 10.0.0.2.4791: UDP, length 40\n" +
+    rows(bytes, (row, at) => `\t0x${offset(at, 4)}:  ${groups(row, 2)}`),
   "strace": (bytes) =>
     rows(bytes, (row, at) => ` | ${offset(at, 5)}  ${groups(row, 1).padEnd(47)}  ${ascii(row).padEnd(16)} |`),
   "perfquery's groups": (bytes) => rows(bytes, (row) => groups(row, 2)),

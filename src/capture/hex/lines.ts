@@ -7,10 +7,13 @@ export interface Line {
   text: string;
 }
 
-/** The lines that are neither blank nor only a comment. */
+/** The line that tcpdump prints above each packet's bytes begins with its time. */
+const TCPDUMP_SUMMARY = /^\d\d:\d\d:\d\d\.\d{6,9} /;
+
+/** The lines that are neither blank, nor only a comment, nor tcpdump's summary of a packet. */
 export function splitLines(text: string): Line[] {
   return text.split(/\r\n?|\n/).map((line, i) => ({ number: i + 1, text: line.trim() }))
-    .filter(({ text }) => text !== "" && !/^(#|;|\/\/)/.test(text));
+    .filter(({ text }) => text !== "" && !/^(#|;|\/\/)/.test(text) && !TCPDUMP_SUMMARY.test(text));
 }
 
 export function lineError({ number }: Line, cause: string): RdmamonError {

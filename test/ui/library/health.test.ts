@@ -73,6 +73,9 @@ test("a wrong option, device or input is refused by name", async () => {
   assert.match(await failureOf(readInfo(SAMPLE, new Date())), /^invalid: The options must be an object/);
   assert.match(await failureOf(readCounters(SAMPLE, { devices: ["rxe9"] })), /^not_found: .*"rxe9"/);
   assert.match(await failureOf(readOwners("incident.pcapng.gz")), /^invalid/);
+  for (const input of ["a.pcapng", null, Promise.resolve(SAMPLE)]) {
+    assert.match(await failureOf(check(input)), /^invalid: A capture must be bytes/);
+  }
   assert.match(await failureOf(check(thisHost(), { at: "+1s" })), /^invalid: .*"at" is for a capture/);
 });
 
