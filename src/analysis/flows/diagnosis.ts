@@ -182,7 +182,7 @@ export class Diagnosis {
     this.#widePaths ??= this.#findWidePaths();
     if (this.#widePaths.has(this.#pathOf(flow))) return false;
     // Of a read, only the short last response of each try arrives.
-    if (recovery.lacksReadData(flow) && !isSilent) return count >= 3 && payload > STANDARD_PAYLOAD;
+    if (recovery.lacksReadData(flow) && !isSilent) return recovery.isStuck(flow) && payload > STANDARD_PAYLOAD;
     // At the receiver, only the short last packet of each try arrives.
     if (outstanding.isMissing(flow, sequence.unacknowledged[flow])) return count >= 3 && wasNaked && payload < 2048;
     if (wasNaked) return payload > STANDARD_PAYLOAD && count >= 3;

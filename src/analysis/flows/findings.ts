@@ -44,9 +44,8 @@ export function describePause({ source, priority, frames, first_frame, longest_r
 }
 
 export function describeConnect({ frame, client, server, outcome, rejected_by, reason, why, tries }: Connect): string {
-  const result = outcome === "rejected"
-    ? `rejected by the ${rejected_by}${reason === undefined ? "" : ` with ${reason}`}`
-    : `unanswered after ${plural(tries, "try", "tries")}`;
+  let result = outcome === "accepted" ? "never confirmed" : `unanswered after ${plural(tries, "try", "tries")}`;
+  if (outcome === "rejected") result = `rejected by the ${rejected_by}${reason === undefined ? "" : ` with ${reason}`}`;
   return `${client} > ${server}, frame ${frame}: ${result}${why ? ` (${why})` : ""}`;
 }
 
@@ -105,8 +104,9 @@ function findingOfConnects(analysis: FlowAnalysis): Finding[] {
   const { outcomes } = analysis.connects;
   const failed = failedConnectsOf(analysis);
   if (failed.length === 0) return [];
-  const count = outcomes.rejected + outcomes.unanswered;
-  const total = count + outcomes.established + outcomes.accepted;
+  const unanswered = outcomes.unanswered + failed.filter(({ outcome }) => outcome === "accepted").length;
+  const count = outcomes.rejected + unanswered;
+  const total = Object.values(outcomes).reduce((sum, each) => sum + each);
   // One try without an answer may only have been cut off by the end of the capture.
   const isCertain = ({ outcome, tries, why }: Connect): boolean => outcome === "rejected" || tries > 1 || !!why;
   const times = failed.flatMap(({ time }) => time === null ? [] : timeOf(time));
@@ -114,7 +114,7 @@ function findingOfConnects(analysis: FlowAnalysis): Finding[] {
     severity: failed.some(isCertain) ? "warning" : "note",
     kind: "connect_failed",
     summary: `${count} of ${plural(total, "connect")} failed: ${outcomes.rejected} rejected, ` +
-      `${outcomes.unanswered} unanswered.`,
+      `${unanswered} unanswered.`,
     evidence: withRest(failed.slice(0, MAX_EVIDENCE).map(describeConnect), count),
     advice: "For a rejection, check that the server listens on that address and port. For no answer, check the route " +
       "both ways, the GID, and any firewall on UDP port 4791.",

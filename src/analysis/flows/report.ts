@@ -4,7 +4,7 @@ import { formatCount } from "../../base/units.ts";
 import { type CaptureTime, parseCaptureTime } from "../../base/time.ts";
 import type { CaptureInput } from "../../capture/chunks.ts";
 import { explainNoRdma } from "../../capture/remarks.ts";
-import type { Connect } from "../../protocol/mad/connects.ts";
+import { type Connect, hasFailed } from "../../protocol/mad/connects.ts";
 import { type FlowAnalysis, readFlows } from "./analysis.ts";
 import { findBlindSpots } from "./blind-spots.ts";
 import { PROBLEMS } from "./diagnosis.ts";
@@ -22,7 +22,7 @@ export function parseTimeOption(value: unknown, option: string): CaptureTime | u
 }
 
 export function failedConnectsOf({ connects }: FlowAnalysis): Connect[] {
-  return connects.list.filter(({ outcome }) => outcome === "rejected" || outcome === "unanswered");
+  return connects.list.filter(hasFailed);
 }
 
 export function pausesOf({ diagnosis, clock }: FlowAnalysis): PauseSource[] {

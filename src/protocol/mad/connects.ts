@@ -46,6 +46,14 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 const MAX_CONNECTS = 20_000, MAX_EARLIER_FAILURES = 10_000;
 
+/** A server repeats its REP until the RTU or the first data arrives. One repeat may only mean that a packet was lost. */
+const MIN_REPLIES_IN_VAIN = 3;
+const REPLIED_IN_VAIN = "the server kept repeating its reply, so that or the client's RTU does not get through";
+
+export function hasFailed({ outcome, why }: Connect): boolean {
+  return outcome === "rejected" || outcome === "unanswered" || why === REPLIED_IN_VAIN;
+}
+
 function endpoint(fallback: string | undefined, ip: string | undefined, port: number | undefined): string {
   if (ip === undefined) return fallback ?? "";
   return `${ip.includes(":") ? `[${ip}]` : ip}:${port}`;
@@ -74,6 +82,7 @@ function reject(connect: Connect | undefined, side: "client" | "server", reason?
 export class ConnectTracker {
   /** By the client's address and communication ID. */
   readonly #followed = new Map<string, Connect>();
+  readonly #replies = new WeakMap<Connect, number>();
   readonly #earlier: Connect[] = [];
   readonly #earlierOutcomes: Record<ConnectOutcome, number> = {
     established: 0,
@@ -95,7 +104,7 @@ export class ConnectTracker {
         if (asServer?.outcome === "unanswered") asServer.why = "the server asked for more time, then never decided";
         return;
       case "REP":
-        return settle(asServer, "accepted", { server_qpn: LocalQPN, why: "the client's RTU is not in the capture" });
+        return this.#accept(asServer, LocalQPN);
       case "RTU":
         return settle(asClient, "established");
       case "DREQ":
@@ -108,6 +117,14 @@ export class ConnectTracker {
         if (Status === "OK") settle(asServer, "established", { server_qpn: LocalQPN });
         else reject(asServer, "server", Status);
     }
+  }
+
+  #accept(connect: Connect | undefined, qpn: number | undefined): void {
+    if (!connect) return;
+    const replies = (this.#replies.get(connect) ?? 0) + 1;
+    this.#replies.set(connect, replies);
+    const why = replies >= MIN_REPLIES_IN_VAIN ? REPLIED_IN_VAIN : "the client's RTU is not in the capture";
+    settle(connect, "accepted", { server_qpn: qpn, why });
   }
 
   #begin({ frame, time, source, destination, retry, fields }: MadMessage, key: string): void {

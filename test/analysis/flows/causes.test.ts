@@ -131,6 +131,34 @@ test("a packet that comes again just after its acknowledgement is a copy, withou
   }
 });
 
+test("a quick retransmission is no copy where the packets before it came once", async () => {
+  const packets = [
+    ...answered(3),
+    write(2, { time: 700 }),
+    ack(2),
+    ...answered(1, 3),
+    write(3, { time: 5000 }),
+    ack(3),
+  ];
+  await assertFlow(packets, { retransmitted: 2, copies: 0, problems: ["loss"] });
+});
+
+test("a response whose request the capture lacks is not given to another QP", async () => {
+  const { flows } = await reportOn([write(10), ack(899, { qp: 6 }), ack(10), ...answered(2, 11)]);
+  assert.equal(flows.map(({ source_qp, uncaptured, bytes }) => [source_qp, uncaptured, bytes]), [[5, 0, 192]]);
+});
+
+test("reads that were repaired at the very end are delivered, and their flow is not stuck", async () => {
+  const read = (psn) => ({ opcode: Op.read, qp: 9, psn, length: 100, address: psn * 100 });
+  const data = (psn) => ack(psn, { opcode: Op.readOnly, payload: 100 });
+  const parts = [Op.writeFirst, Op.writeLast].map((opcode, i) => write(3 + i, { opcode, payload: 1024, length: 2048 }));
+  const beforeWrite = [read(2), ...parts, ack(4), ...retried(1, [read(2), ...parts, data(2), ack(4)])];
+  await assertFlow([...answered(2), ...beforeWrite], { bytes: 128 + 100 + 2048 });
+  const repairs = [2, 3, 4].flatMap((psn) => [...[2, 3, 4, 5].slice(psn - 2).map(read), data(psn), data(5)]);
+  const { causes } = await assertFlow([...answered(2), ...[2, 3, 4, 5].map(read), data(5), ...repairs], { bytes: 528 });
+  assert.not.match(causes[0].summary, "not recovered");
+});
+
 test("responses that a mirror delivers just before their requests are paired", async () => {
   const message = (psn) => [
     { opcode: Op.writeFirst, qp: 9, psn, payload: 1024, length: 1100 },
@@ -249,6 +277,9 @@ test("so is one that a later job uses with nearby PSNs", async () => {
   // An adapter that tries another path after a timeout still retries the same request.
   const rerouted = [write(3, { port: 51000 }), ack(3)];
   assert.equal(await outcome([...answered(3), write(3)], rerouted), [[5, 256, ["loss"]]]);
+  assert.equal(await outcome(answered(4), rerouted), [[5, 256, ["loss"]]]);
+  // A capture can miss a stretch of a sound flow.
+  assert.equal(await outcome(answered(3), answered(2, 6000)), [[5, 320, []]]);
 });
 
 test("UD has a flow for each sender and no sequence, and UC loses whole messages", async () => {

@@ -4,9 +4,11 @@ import * as assert from "uvu/assert";
 import { checkCapture } from "../../../src/analysis/health/wire-captures.ts";
 import { check as checkInLibrary } from "../../../src/health.ts";
 import { cli, startCli } from "../../support/cli.ts";
+import { mad, pcap, roce } from "../../support/fabric.ts";
 import { fixture, fixturePath } from "../../support/fixtures.ts";
 import { captureOf, Op, Syndrome } from "../../support/made-up-traffic.ts";
 import { inCheckout } from "../../support/markdown.ts";
+import { big } from "../../support/wire.ts";
 
 const scene = (name) => fixturePath(`flows/${name}.pcap.gz`);
 const bytesOf = (name) => new Uint8Array(gunzipSync(fixture(`flows/${name}.pcap.gz`)));
@@ -50,6 +52,16 @@ test("a rejected connect is a warning", async () => {
   const { code, report } = await check(["--from", fixturePath("mad/roce-any-interface.pcap")]);
   assert.is(code, 1);
   assert.match(report.findings.find(({ kind }) => kind === "connect_failed").evidence[0], /rejected by the server/);
+});
+
+test("so is one whose reply the server repeats in vain", async () => {
+  const cm = (attribute, ids, route) =>
+    roce(mad({ madClass: 7, method: 3, attribute, at: { 24: ids.map(big.u32) } }), route);
+  const kindsAfter = async (replies) => {
+    const packets = [cm(0x10, [11, 0]), ...Array(replies).fill(cm(0x13, [22, 11], { from: 2, to: 1 }))];
+    return (await check(["--from", "-"], { stdin: pcap(101, packets) })).kinds;
+  };
+  assert.equal([await kindsAfter(1), await kindsAfter(3)], [[], ["connect_failed"]]);
 });
 
 test("traffic that cannot be judged is unknown, not OK", async () => {

@@ -133,6 +133,10 @@ const CONNECTS = {
   "a handshake": [[client(REQ), server(REP), client(RTU)], { outcome: "established", tries: 1 }],
   "a lost RTU": [[client(REQ), server(REP), server(REP)], { outcome: "accepted" }],
   "a lost RTU and a disconnect": [[client(REQ), server(REP), server(DREQ)], { outcome: "established" }],
+  "a reply that never arrives": [[client(REQ), server(REP), server(REP), server(REP)], {
+    outcome: "accepted",
+    why: "the server kept repeating its reply, so that or the client's RTU does not get through",
+  }],
   "silence": [[client(REQ), client(REQ), client(REQ)], { outcome: "unanswered", tries: 3 }],
   "only an MRA": [[client(REQ), server(MRA)], {
     outcome: "unanswered",

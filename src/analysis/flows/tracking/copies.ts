@@ -88,16 +88,9 @@ export class CopyDetector {
     // A response between the two sightings can have made the sender go back, as one that skips a read's data does.
     const { counts, times } = this.#flows;
     const wasAnswered = counts.responses[flow] > 0 && times.lastResponse[flow] > recent.time[slot];
-    if (apart <= BEFORE_A_TIMEOUT && this.#hasNoReasonToRepeat(flow, packet)) return true;
-    if (isFirst) return apart <= (wasAnswered ? BACK_TO_BACK : BEFORE_A_TIMEOUT);
+    const verb = packet.operation?.verb;
+    const mayGoBack = wasAnswered && verb !== "send" && verb !== "write";
+    if (isFirst) return apart <= (mayGoBack ? BACK_TO_BACK : BEFORE_A_TIMEOUT);
     return frame === state.lastRequestFrame[flow] && apart <= BACK_TO_BACK;
-  }
-
-  /** Whether it is an acknowledged request of a flow that has had no read, no atomic and no retransmission. */
-  #hasNoReasonToRepeat(flow: number, { psn, operation }: PacketRecord): boolean {
-    const { counts, sequence } = this.#flows;
-    const isPlain = operation?.verb === "send" || operation?.verb === "write";
-    return isPlain && counts.read[flow] + counts.atomic[flow] + counts.retransmitted[flow] === 0 &&
-      psnDistance(psn, sequence.unacknowledged[flow]) < 0;
   }
 }

@@ -9,6 +9,8 @@ import { nakOf, type ReliableFlows } from "./reliable.ts";
 const RESPONSES_TO_SETTLE = 16;
 /** A NAK can ask for a PSN this far outside those that the capture shows. */
 const NAK_REACH = 4096;
+/** Mirror ports queue apart, so a response can come this many packets before its request. */
+const EARLY_REACH = 8;
 /** A response this far from a flow's PSNs belongs to another connection, which has the same QP number. */
 const OTHER_CONNECTION = 1 << 18;
 
@@ -179,11 +181,12 @@ export class ResponsePairing {
     const ahead = psnDistance(packet.psn, displaces ? sequence.first[flow] : sequence.unacknowledged[flow]);
     const misfit = this.#misfit(flow, packet);
     const isAwaited = ahead >= 0 && misfit === 0;
-    // Mirror ports queue apart, so a response can come a little before its request.
-    const isNear = isUnpaired && misfit < NAK_REACH && (nakOf(packet) ? ahead > -NAK_REACH : hasSamePort && ahead >= 0);
-    if (!isAwaited && !isNear) return;
+    const isNakNearby = isUnpaired && ahead > -NAK_REACH && misfit < NAK_REACH && nakOf(packet) !== undefined;
+    const isEarly = isUnpaired && hasSamePort && ahead >= 0 && misfit <= EARLY_REACH;
+    if (!isAwaited && !isNakNearby && !isEarly) return;
+    // A response that seems early must lose to any flow that awaits it, whatever the ports.
     const fit = (isAwaited ? Fit.Awaited : Fit.Near) + (isUnpaired ? Fit.Unpaired : 0) +
-      (hasSamePort ? Fit.SamePort : 0);
+      (hasSamePort && (isAwaited || isNakNearby) ? Fit.SamePort : 0);
     if (fit < this.#bestFit) return;
     this.#isTied = fit === this.#bestFit;
     // Of equals, the flow that has waited longest is answered first.

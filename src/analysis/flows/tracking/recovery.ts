@@ -58,6 +58,10 @@ export class Recovery {
       payload: u16(),
       smallestPayload: u16(),
       hasMovedOn: u8(),
+      /** The PSN of the latest retry, how many in a row had it, and whether a response has had it since. */
+      latestPsn: i32(),
+      repeats: u16(),
+      isLatestAnswered: u8(),
       /** Rewinds that count as loss only if the peer turns out to be alive, and the index of that loss. */
       unconfirmed: u16(),
       unconfirmedAs: u8(),
@@ -87,13 +91,15 @@ export class Recovery {
 
   /** Whether the flow has tried one request several times, and not got past it. */
   isStuck(flow: number): boolean {
-    return Math.max(this.#retries.count[flow], this.#naks.notReadyRun[flow]) >= MIN_TRIES_WHEN_STUCK;
+    const repeats = this.isRetrying(flow) ? this.#retries.repeats[flow] : 0;
+    return Math.max(repeats, this.#naks.notReadyRun[flow]) >= MIN_TRIES_WHEN_STUCK;
   }
 
-  /** Whether the sender is retrying a read, and responses before the latest are still missing. */
+  /** Whether the sender is retrying a read, whose response was skipped and has not come since. */
   lacksReadData(flow: number): boolean {
     const end = this.#skips.responseEnd[flow];
-    return this.isRetrying(flow) && end !== 0 && psnDistance(this.#retries.psn[flow], end - 1) < 0;
+    const { latestPsn, isLatestAnswered } = this.#retries;
+    return this.isRetrying(flow) && !isLatestAnswered[flow] && end !== 0 && psnDistance(latestPsn[flow], end - 1) < 0;
   }
 
   /** Whether a NAK has asked for a retransmission that has not begun. */
@@ -149,6 +155,7 @@ export class Recovery {
 
   noteResponse(flow: number, packet: PacketRecord): void {
     if (this.#retries.unanswered[flow] > 0) this.#retries.unanswered[flow] = 0;
+    if (this.isRetrying(flow) && packet.psn === this.#retries.latestPsn[flow]) this.#retries.isLatestAnswered[flow] = 1;
     const { responseEnd } = this.#skips;
     if (responseEnd[flow] === psnAdd(packet.psn, 1) + 1) responseEnd[flow] = 0;
   }
@@ -318,6 +325,10 @@ export class Recovery {
       retries.frame[flow] = packet.frame;
       retries.time[flow] = packet.time;
     }
+    const isRepeat = retries.count[flow] > 0 && retries.latestPsn[flow] === packet.psn;
+    retries.repeats[flow] = isRepeat ? Math.min(retries.repeats[flow] + 1, 0xffff) : 1;
+    retries.latestPsn[flow] = packet.psn;
+    retries.isLatestAnswered[flow] = 0;
     retries.count[flow] = Math.min(retries.count[flow] + 1, 0xffff);
     retries.unanswered[flow] = Math.min(retries.unanswered[flow] + 1, 0xffff);
     retries.hasMovedOn[flow] = 0;

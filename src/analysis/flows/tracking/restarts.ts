@@ -10,7 +10,8 @@ const RESTART_BEHIND = 1 << 18;
 const RESTART_AHEAD = 1 << 20;
 /** After a pause as long as a job takes to start, lesser signs are enough. */
 const PAUSE_NS = 1e9;
-const RESTART_AHEAD_AFTER_PAUSE = 1 << 12;
+/** This one is for a flow that was stuck, and so cannot have got far. */
+const RESTART_AHEAD_WHEN_STUCK = 1 << 12;
 
 export class RestartDetector {
   readonly #flows: FlowTable;
@@ -42,16 +43,17 @@ export class RestartDetector {
   #isFarAway(flow: number, packet: PacketRecord, hasPaused: boolean): boolean {
     const { sequence } = this.#flows;
     const ahead = psnDistance(packet.psn, sequence.next[flow]);
-    const maxAhead = hasPaused ? RESTART_AHEAD_AFTER_PAUSE : RESTART_AHEAD;
+    const maxAhead = hasPaused && this.#reliable.recovery.isStuck(flow) ? RESTART_AHEAD_WHEN_STUCK : RESTART_AHEAD;
     if (ahead >= 0) return ahead > maxAhead && !this.#reliable.reads.isUnsettled(flow);
     // A retransmission goes back to what is unacknowledged, which after a long read is far behind.
     const sinceAcknowledged = psnDistance(packet.psn, sequence.unacknowledged[flow]);
     return -ahead > RESTART_BEHIND && !(packet.operation!.verb === "read" && sinceAcknowledged > -RESTART_BEHIND);
   }
 
-  /** Whether the flow could send this PSN next, as a new request or as a retry. */
+  /** Whether the flow could send this PSN next, as a new request or as a retry. Many programs start every QP alike. */
   #isDue(flow: number, psn: number): boolean {
-    return psnDistance(psn, this.#flows.sequence.unacknowledged[flow]) >= 0 &&
-      psnDistance(psn, this.#reliable.reads.furthestNext(flow)) <= 0;
+    const { first, unacknowledged } = this.#flows.sequence;
+    const isPastStart = psnDistance(psn, first[flow]) > 0 || psnDistance(psn, unacknowledged[flow]) >= 0;
+    return isPastStart && psnDistance(psn, this.#reliable.reads.furthestNext(flow)) <= 0;
   }
 }
