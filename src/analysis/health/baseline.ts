@@ -6,7 +6,7 @@ import { attempt } from "../counters/device.ts";
 import { isTrouble } from "../counters/meanings.ts";
 import { type SampleOptions, samplePorts } from "../counters/sample.ts";
 import { textOf } from "../counters/sysfs-values.ts";
-import type { Counter, DeviceSample, Group, PortSample, Sample } from "../counters/types.ts";
+import type { Counter, DeviceSample, PortSample, Sample } from "../counters/types.ts";
 import { provesReset } from "../sampling/growth.ts";
 import { type Place, placeOf } from "../verdict/finding.ts";
 
@@ -58,17 +58,15 @@ function valueAtBoot(counter: Counter, successor: PortSample): bigint {
 
 /**
  * The counters that have started again. Tools clear single error counters, and narrow ones wrap, so one that has not
- * fallen is taken to be new only if its group's traffic started again too.
+ * fallen is taken to be new only if the port's traffic and another error of its group started again.
  */
 function restartedCounters(old: PortSample, successor: PortSample): Counter[] {
   const fallen = old.counters.filter((counter) => {
     const now = presentReading(counter, successor);
     return now !== undefined && counter.value !== undefined && provesReset(counter, now);
   });
-  const groupsOf = (counters: Counter[]): Group[] => counters.map(({ group }) => group);
-  const withTraffic = groupsOf(fallen.filter(({ category, bits }) => category === "traffic" && bits === 64));
-  const withErrors = groupsOf(fallen.filter(({ category }) => isTrouble(category)));
-  const groups = new Set(withErrors.filter((group) => withTraffic.includes(group)));
+  if (!fallen.some(({ category, bits }) => category === "traffic" && bits === 64)) return fallen;
+  const groups = new Set(fallen.filter(({ category }) => isTrouble(category)).map(({ group }) => group));
   const clearedWithThem = old.counters.filter(({ group, category }) => groups.has(group) && isTrouble(category));
   return [...new Set([...fallen, ...clearedWithThem])];
 }

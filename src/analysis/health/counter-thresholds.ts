@@ -4,14 +4,19 @@ import { ANY_RISE, NVSENTINEL, OWN, type Threshold, type ThresholdLimit } from "
 /** A busy port loses a packet now and then. At twice this share, go-back-N costs much of its throughput. */
 const LOST_PERCENT = 0.05;
 const LOSS: ThresholdLimit = { over: 1, per: "s", percentOfPackets: LOST_PERCENT };
+/** For the counters that count every packet of a burst. */
 const BURSTY_LOSS: ThresholdLimit = { ...LOSS, over: 100 };
 
-/** The counters that count every packet of a burst, or that rise on a healthy port too, each with its kind. */
-export const BURSTY_COUNTERS: ReadonlyMap<string, string> = new Map([
-  ["port_xmit_discards", "loss"],
-  ["retrans_pkts", "timeout"],
-  ["RetransSegs", "timeout"],
-  ["roce_adp_retrans", "timeout"],
+/**
+ * The counters with that limit. Their rate only keeps a burst from counting, so once they have risen in `steadySteps`
+ * steps they are held to the share alone. One burst can fall into two steps.
+ */
+export const BURSTY_COUNTERS: ReadonlyMap<string, { kind: string; steadySteps: number }> = new Map([
+  ["port_xmit_discards", { kind: "loss", steadySteps: 3 }],
+  ["retrans_pkts", { kind: "timeout", steadySteps: 3 }],
+  ["RetransSegs", { kind: "timeout", steadySteps: 3 }],
+  // It counts no bursts, but it rises on a healthy port, and a pod has no packet counter to hold it against.
+  ["roce_adp_retrans", { kind: "timeout", steadySteps: 1 }],
 ]);
 
 /** Congestion has no row: congestion control at work is a note. */
@@ -38,7 +43,7 @@ export const COUNTER_THRESHOLDS: readonly Threshold[] = [
   { name: "failed_connect", level: "warning", limit: ANY_RISE, source: OWN },
   { name: "loss", level: "warning", limit: LOSS, source: OWN },
   { name: "timeout", level: "warning", limit: LOSS, source: OWN },
-  ...[...BURSTY_COUNTERS].map(([name, kind]): Threshold => ({
+  ...[...BURSTY_COUNTERS].map(([name, { kind }]): Threshold => ({
     name,
     kind,
     level: "warning",

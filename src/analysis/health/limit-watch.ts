@@ -5,8 +5,8 @@ import { SECONDS_PER, type ThresholdLimit } from "./thresholds.ts";
 const MIN_TO_PROJECT = 10;
 /** So many events in a minute can be held against a share of the packets, however slowly they come. */
 const MIN_FOR_SHARE = 5;
-/** One burst can fall into two steps. */
-const MIN_RISES_WHEN_STEADY = 3;
+/** A longer step, as since a baseline or between scrapes, counts as one for each of these. */
+const STEP_SECONDS = 10;
 /** Clocks are floating-point numbers, and 0.1 + 0.2 is over 0.3. */
 const ROUNDING = 1e-6;
 
@@ -71,7 +71,7 @@ export class LimitWatch {
   /** Whether the latest minute's rises are over the share of the packets, be they only one or two. */
   isShareHigh = false;
   readonly #limit: ThresholdLimit;
-  readonly #isBursty: boolean;
+  readonly #steadySteps: number;
   readonly #periodSeconds: number;
   readonly #period: SlidingSum;
   readonly #minute = new SlidingSum(60_000);
@@ -81,9 +81,9 @@ export class LimitWatch {
   /** The steps with a rise since the last quiet minute. */
   #risesInARow = 0;
 
-  /** With `isBursty`, the rate only keeps one burst from counting, and steady rises are held to the share alone. */
-  constructor(limit: ThresholdLimit, isBursty: boolean = false) {
-    this.#isBursty = isBursty;
+  /** After rises in `steadySteps` steps, the limit's share applies without its rate. */
+  constructor(limit: ThresholdLimit, steadySteps: number = Infinity) {
+    this.#steadySteps = steadySteps;
     this.#limit = limit;
     this.#periodSeconds = limit.per && limit.per !== "%" ? SECONDS_PER[limit.per] : Infinity;
     this.#period = new SlidingSum(this.#periodSeconds * 1000);
@@ -94,7 +94,8 @@ export class LimitWatch {
     this.peak = Math.max(this.peak, this.#period.perPeriod);
     const idleSeconds = Math.max(0, (rise.clock - (this.#latestClock ?? rise.clock)) / 1000 - rise.seconds);
     this.#latestClock = rise.clock;
-    this.#risesInARow = idleSeconds < SECONDS_PER.min ? this.#risesInARow + 1 : 1;
+    if (idleSeconds >= SECONDS_PER.min) this.#risesInARow = 0;
+    this.#risesInARow += Math.ceil(rise.seconds / STEP_SECONDS);
     const isTooFast = this.#outrunsLimit(rise, idleSeconds) && this.#period.perPeriod > this.#limit.over;
     const { percentOfPackets } = this.#limit;
     if (percentOfPackets === undefined) {
@@ -111,7 +112,7 @@ export class LimitWatch {
     const minuteShare = shareOf(this.#minute, packets) ?? 0;
     this.isShareHigh = minuteShare * 100 > percentOfPackets + ROUNDING;
     if (isTooFast) this.#judgeShare(recentShare, percentOfPackets);
-    const isSteady = this.#isBursty && this.#risesInARow >= MIN_RISES_WHEN_STEADY;
+    const isSteady = this.#risesInARow >= this.#steadySteps;
     const needed = MIN_FOR_SHARE * (isSteady ? 1 : Math.max(1, this.#limit.over / this.#periodSeconds));
     if (this.#minute.perPeriod >= needed) this.#judgeShare(minuteShare, percentOfPackets);
   }

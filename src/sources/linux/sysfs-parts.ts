@@ -3,7 +3,7 @@ import type { SysfsFiles, SysfsPart, SysfsQuery } from "../source.ts";
 import { FolderWalk } from "./device-folder.ts";
 import { DriverFiles, type ReadThreads } from "./driver-files.ts";
 import { exists, linkName, namesIn, readTextNow } from "./files.ts";
-import { findBond, readBondFlaps } from "./bond.ts";
+import { findBond } from "./bond.ts";
 import { type Listed, Listing } from "./listing.ts";
 import { PortFiles } from "./port-files.ts";
 import { counterReader } from "./sysfs-counters.ts";
@@ -144,7 +144,7 @@ async function readInfo(root: string, folder: string, layout: InfoLayout, reader
     add(`${port.path}/netdev_mtu`, netdev && readTextNow(`${root}/class/net/${netdev}/mtu`));
     add(
       `${port.path}/netdev_carrier_down_count`,
-      bond ? readBondFlaps(root, bond) : netdev && readTextNow(`${root}/class/net/${netdev}/carrier_down_count`),
+      netdev && readTextNow(`${root}/class/net/${netdev}/carrier_down_count`),
     );
     add(`${port.path}/bond`, bond);
     add(`${port.path}/bond_speed`, bond && readTextNow(`${root}/class/net/${bond}/speed`));

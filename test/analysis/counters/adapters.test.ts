@@ -160,12 +160,4 @@ test("the netdev counts flaps where the driver does not, and each flap counts on
   }
 });
 
-test("the flaps of a port that spans a bond are those of all its members", () =>
-  withSysfsTree({ a: { ...onNetdev("bond0"), ...inFolder("hw_counters", { cnpSent: 0 }) } }, async ({ root }) => {
-    writeNetdev(root, "bond0", { carrier_down_count: 0, "bonding/slaves": "eth0 eth1" });
-    writeNetdev(root, "eth0", { carrier_down_count: 1 });
-    writeNetdev(root, "eth1", { carrier_down_count: 9 });
-    assert.equal(valuesOf(await scrape(root), "rdmamon_stat_total", { category: "flap" }), ["10"]);
-  }));
-
 test.run();

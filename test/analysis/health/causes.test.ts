@@ -67,13 +67,6 @@ const HOSTS = [
   ) => [`one of four that stays in ${physical}`, (t) => t.rails(4, {}, { ...POLLING, physical }), [
     "warning port_down mlx5_1",
   ]]),
-  [
-    "a bond whose members each dropped their carrier at boot",
-    (t) =>
-      t.add(ROCE).port("mlx5_0", { "counters/link_downed": null }).link("class/net/eth0/master", "class/net/bond0")
-        .write("class/net", { "bond0/bonding/slaves": "eth0 eth1", "eth1/carrier_down_count": 1 }),
-    [],
-  ],
   ["one card that is faster", (t) => t.rails(4, SLOW, { rate: "400 Gb/sec (4X NDR)" }), ["note rate_mismatch mlx5_1"]],
   [
     "a storage port in another subnet",
@@ -280,6 +273,24 @@ test("a port of the rails' model that is not expected raises no alarm", async ()
   }
 });
 
+test("ports of two kinds or rates can all be the expected ones", async () => {
+  const under = async (build, expectPorts, gbps) =>
+    alarms(await check(build, undefined, { expectPorts, expectRate: gbps * 1e9 / 8 }));
+  const withStorage = (tree) => tree.rails(4).rails(2, SLOW);
+  assert.equal(await under(withStorage, 6, 200), []);
+  assert.equal(await under((tree) => withStorage(tree).device("mlx5_2", { board_id: "replaced" }), 4, 400), []);
+  assert.equal(await under((tree) => tree.rails(4).add(POLLING).rails(2, { model: "MT4131" }), 6, 400), []);
+});
+
+test("the flaps of a bond's members are said to be unseen", async () => {
+  const bonded = (tree) =>
+    tree.add(ROCE).link("class/net/eth0/master", "class/net/bond0").write("class/net/bond0", {
+      "bonding/slaves": "eth0 eth1",
+    });
+  assert.match((await check(bonded)).not_checked.join("\n"), /^flaps of a bond's single members on mlx5_0\/1/m);
+  assert.not.match((await check((tree) => tree.add(ROCE))).not_checked.join("\n"), "bond");
+});
+
 test("a PCIe link above the card that shows no rate is not checked", async () => {
   const { not_checked } = await check((tree) => tree.add().pci("mlx5_0", 2, { current_link_width: null }));
   assert.match(not_checked.join("\n"), /^the PCIe links of mlx5_0/m);
@@ -370,6 +381,20 @@ test("an old total is growth only if the traffic counters started again too", as
   assert.equal(await alarmsAfter({ "counters/symbol_error": 0, "counters/port_rcv_data": 5 }), [
     "critical flap mlx5_1",
   ]);
+});
+
+test("after a driver's reload its own counters are judged from zero, and one that it no longer has is not missed", async () => {
+  const before = {
+    "counters/port_rcv_data": 9e12,
+    "hw_counters/out_of_sequence": 70,
+    "hw_counters/duplicate_request": 0,
+    "hw_counters/req_transport_retries_exceeded": 2,
+  };
+  const build = (tree) => counting(before)(tree.rails(2));
+  const reload = counting({ "counters/port_rcv_data": 5, "hw_counters/out_of_sequence": 0 });
+  assert.equal(alarms(await afterJob(build, reload)), ["critical gave_up mlx5_1"]);
+  const drop = (tree) => rmSync(`${tree.root}/class/infiniband/mlx5_1/ports/1/hw_counters/duplicate_request`);
+  assert.equal(alarms(await afterJob(build, drop)), []);
 });
 
 test("a cable that fills several counters in one job is no wrong reading", async () => {

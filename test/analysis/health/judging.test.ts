@@ -62,6 +62,13 @@ test("steady loss on a slow link warns also where a counter counts whole bursts,
   }
 });
 
+test("so does loss in one long step, as since a baseline", async () => {
+  const losing = (path, step) =>
+    verdicts(2, (n) => ({ counters: { [path]: 200 * n, "counters/port_xmit_packets": 20_000 * n } }), { step });
+  assert.equal(await losing("hw_counters/retrans_pkts", 30), ["warning timeout"]);
+  assert.equal(await losing("hw_counters/roce_adp_retrans", 4), ["warning timeout"]);
+});
+
 test("a burst is not averaged away, and is given its time", async () => {
   const { findings: [loss] } = await judge(
     300,

@@ -82,9 +82,9 @@ function begin(
   port: TrackedPort,
   kind: Trouble,
   thresholds: readonly ActiveThreshold[] | undefined,
-  isBursty: boolean = false,
+  steadySteps?: number,
 ): Grown | undefined {
-  const watches = thresholds?.map((threshold) => ({ threshold, watch: new LimitWatch(threshold.limit, isBursty) }));
+  const watches = thresholds?.map((threshold) => ({ threshold, watch: new LimitWatch(threshold.limit, steadySteps) }));
   return watches && { kind, place: placeOf(port), amount: 0n, first: 0, last: 0, watches };
 }
 
@@ -182,7 +182,9 @@ export class CounterRises implements Fact {
     const withCategory = thresholdsFor(this.#thresholds, ...names, category);
     // An Ethernet adapter's pauses have rules of their own.
     const isGeneral = isTrouble(category) && (!netdev || category === "link_error");
-    if (isGeneral) return begin(port, category as Trouble, withCategory, BURSTY_COUNTERS.has(counter.name));
+    if (isGeneral) {
+      return begin(port, category as Trouble, withCategory, BURSTY_COUNTERS.get(counter.name)?.steadySteps);
+    }
     // An adapter's discards are of all its traffic, so their share of the RDMA packets would mean nothing.
     if (category === "loss") return begin(port, category, withCategory && own);
     // Any other counter matters only if it was given a threshold.

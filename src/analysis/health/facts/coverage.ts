@@ -28,7 +28,7 @@ export interface PortCoverage {
   blindAtFirst: number;
   firstReadAt?: number;
   /** The port at the latest sample in which the most error counters could be read, and that sample's time. */
-  best?: { port: TrackedPort; readable: number; time: number };
+  best?: { port: Pick<TrackedPort, "counters">; readable: number; time: number };
   /** How many samples have been worse since. */
   worseSamples: number;
   /** The clock of its newest reading, and the longest time between two readings, in milliseconds. */
@@ -84,12 +84,11 @@ export class Coverage implements Fact {
   samples = 0;
   /** The devices that failed or showed no port in the last sample, and in how many samples running they did. */
   failingDevices: { device: DeviceSample; samples: number }[] = [];
-  readonly #bestAtBaseline = new Map<number, PortCoverage["best"]>();
+  #baseline: { ports: readonly TrackedPort[]; time: number } | undefined;
 
   /** What a baseline could read is missed if it fails now. After a reboot the driver may be another. */
   baseline({ ports, sample: { time }, hasRebooted }: BaselineObservation): void {
-    if (hasRebooted) return;
-    for (const port of ports) this.#bestAtBaseline.set(port.id, { port, readable: watchedOn(port).readable, time });
+    if (!hasRebooted) this.#baseline = { ports, time };
   }
 
   observe({ sample, ports }: Observation): void {
@@ -105,7 +104,7 @@ export class Coverage implements Fact {
           watched: watchedOn(port),
           samples: 0,
           blindAtFirst: 0,
-          best: this.#bestAtBaseline.get(port.id),
+          best: this.#bestAtBaseline(port),
           worseSamples: 0,
           newestClock: -Infinity,
           longestGap: 0,
@@ -116,5 +115,17 @@ export class Coverage implements Fact {
       const error = stateErrorOf(port, sample.devices);
       coverage.stateFailure = error ? { error, samples: (coverage.stateFailure?.samples ?? 0) + 1 } : undefined;
     }
+  }
+
+  /** A reloaded driver may lack a counter of the old one, so one that has left its group is not missed. */
+  #bestAtBaseline(port: TrackedPort): PortCoverage["best"] {
+    const old = this.#baseline?.ports.find(({ id }) => id === port.id);
+    if (!old) return undefined;
+    const ids = new Set(port.counters.map(({ id }) => id));
+    const groups = new Set(port.counters.map(({ group }) => group));
+    const counters = old.counters.filter((counter) =>
+      countsErrors(counter) && isReadable(counter) && (ids.has(counter.id) || !groups.has(counter.group))
+    );
+    return { port: { counters }, readable: counters.length, time: this.#baseline!.time };
   }
 }

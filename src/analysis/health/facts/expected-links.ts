@@ -6,11 +6,19 @@ import type { Fact, FactContext } from "../rule.ts";
 import { type DetailedPort, DeviceDetails } from "./device-details.ts";
 import { isNamed, PortHistories } from "./port-histories.ts";
 
+/** A card that was replaced can have another board ID than the other rails. */
+function shareTheirChip(ports: readonly DetailedPort[]): boolean {
+  const chips = ports.map(({ device, port }) =>
+    `${device.identity.model} ${port.linkLayer} ${device.isVirtualFunction}`
+  );
+  return new Set(chips).size === 1;
+}
+
 export class ExpectedLinks implements Fact {
   readonly #expectations: Expectations;
   readonly #details: DeviceDetails;
   readonly #histories: PortHistories;
-  /** The ports' IDs. Undefined where any port may be one that the user needs. */
+  /** The ports' IDs. Undefined without --expect-ports. */
   #ids: ReadonlySet<number> | undefined;
 
   constructor({ settings, fact }: FactContext) {
@@ -29,20 +37,20 @@ export class ExpectedLinks implements Fact {
       const named = this.#histories.current.filter((history) => expectPorts.some((word) => isNamed(history, word)));
       this.#ids = new Set(named.map(({ port }) => port.id));
     } else if (expectPorts !== undefined) {
-      const counted = this.#countedPorts(expectPorts);
-      this.#ids = counted && new Set(counted.map(({ port }) => port.id));
+      this.#ids = new Set(this.#countedPorts(expectPorts).map(({ port }) => port.id));
     }
   }
 
-  /** Undefined where the number is reached only by ports of several kinds, since one may stand in for a dead rail. */
-  #countedPorts(count: number): DetailedPort[] | undefined {
+  #countedPorts(count: number): DetailedPort[] {
     const { expectRate = 0 } = this.#expectations;
-    const good = this.#details.ports.filter(({ port }) => isActive(port) && (port.speed ?? 0) >= expectRate);
-    const kinds = groupLikePorts(good);
-    // Too few are another rule's finding, and ports of an unknown model cannot be told apart.
-    if (good.length < count || kinds.length === 0) return good;
-    const isOnlyKind = kinds.length === 1;
-    const enough = kinds.filter((kind) => kind.length >= count && (isOnlyKind || !kind[0].device.isVirtualFunction));
-    return enough.length > 0 ? enough.flat() : undefined;
+    const { ports } = this.#details;
+    const good = ports.filter(({ port }) => isActive(port) && (port.speed ?? 0) >= expectRate);
+    // Too few are another rule's finding.
+    if (good.length < count || (good.length === count && shareTheirChip(good))) return good;
+    const kindsThatCouldBeMeant = (among: DetailedPort[]): DetailedPort[] =>
+      groupLikePorts(among).filter((kind) => kind.length >= count && !kind[0].device.isVirtualFunction).flat();
+    const rails = kindsThatCouldBeMeant(good);
+    // Where it takes several kinds to reach the number, a port of one may be standing in for a dead rail of another.
+    return rails.length > 0 ? rails : [...good, ...kindsThatCouldBeMeant(ports)];
   }
 }

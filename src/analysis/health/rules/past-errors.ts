@@ -34,18 +34,16 @@ function note(place: Place, what: readonly string[], evidence: string[]): Findin
   };
 }
 
-function hasPast(counter: TrackedCounter, isBond: boolean, thresholds: readonly Threshold[]): boolean {
+function hasPast(counter: TrackedCounter, thresholds: readonly Threshold[]): boolean {
   if (!WORDS.has(kindOf(counter)) || counter.supersededBy || !isReadable(counter)) return false;
-  // Most drivers drop a netdev's carrier once while they set it up, and a bond's count is that of two netdevs.
-  const dropsAtBoot = isBond ? 2n : 1n;
-  const harmless = counter.name === "carrier_down_count" ? dropsAtBoot : 0n;
+  // Most drivers drop a netdev's carrier once while they set it up.
+  const harmless = counter.name === "carrier_down_count" ? 1n : 0n;
   const isTurnedOff = thresholdsFor(thresholds, ...thresholdNamesOf(counter), kindOf(counter)) === undefined;
   return counter.value! - counter.total.amount > harmless && !isTurnedOff;
 }
 
-function judgePort(port: TrackedPort, devices: readonly DetailedDevice[], thresholds: readonly Threshold[]): Finding[] {
-  const isBond = devices.some(({ sample }) => sample.name === port.device && `ports/${port.port}/bond` in sample.files);
-  const counters = port.counters.filter((counter) => hasPast(counter, isBond, thresholds));
+function judgePort(port: TrackedPort, thresholds: readonly Threshold[]): Finding[] {
+  const counters = port.counters.filter((counter) => hasPast(counter, thresholds));
   if (counters.length === 0) return [];
   const what = [...WORDS].filter(([kind]) => counters.map(kindOf).includes(kind)).map(([, word]) => word);
   const evidence = counters.map(({ name, value, total, saturated }) =>
@@ -86,7 +84,7 @@ export const pastErrors = defineRule({
   facts: { window: WatchWindow, first: FirstDetails },
   judge: ({ window, first }, { thresholds }) => ({
     findings: [
-      ...window.portsAndDevices.flatMap((port) => judgePort(port, first.devices ?? [], thresholds)),
+      ...window.portsAndDevices.flatMap((port) => judgePort(port, thresholds)),
       ...first.devices?.flatMap(judgePcie) ?? [],
     ],
   }),

@@ -46,8 +46,9 @@ export const rateMismatch = defineRule({
     // A software device has the nominal speed of whatever netdev it is on.
     const ports = activePorts(details.ports).filter(({ device }) => !device.isSoftware);
     const odd = oddOnesOut(ports, ({ port }) => port.speed, (a, b) => a - b);
-    // Unless it only says which ports count, an expected rate overrules what the other cards suggest.
-    const isOverruled = expectRate !== undefined && typeof expectPorts !== "number";
-    return { findings: odd.map((each) => findingFor(each, !isOverruled && expected.has(each.odd.port))) };
+    // An expected rate overrules what the other cards suggest. With a number of ports, no other rule holds each to it.
+    const mayWarn = ({ odd, value }: OddOneOut<number>): boolean =>
+      expected.has(odd.port) && (expectRate === undefined || (typeof expectPorts === "number" && value < expectRate));
+    return { findings: odd.map((each) => findingFor(each, mayWarn(each))) };
   },
 });
