@@ -282,6 +282,11 @@ test("ports of two kinds or rates can all be the expected ones", async () => {
   assert.equal(await under((tree) => tree.rails(4).add(POLLING).rails(2, { model: "MT4131" }), 6, 400), []);
 });
 
+test("a port that has lost its link is named even where as many are active as expected", async () => {
+  const report = await check((tree) => flaps(3)(tree.rails(5, {}, POLLING)), undefined, { expectPorts: 4 });
+  assert.equal([report.status, brief(report).includes("note port_down mlx5_1")], ["ok", true]);
+});
+
 test("the flaps of a bond's members are said to be unseen", async () => {
   const bonded = (tree) =>
     tree.add(ROCE).link("class/net/eth0/master", "class/net/bond0").write("class/net/bond0", {

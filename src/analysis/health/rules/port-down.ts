@@ -125,8 +125,10 @@ export const portDown = defineRule({
       if (wasActive) return { severity: "critical", summary };
       if (port.state !== "DOWN") return expected.has(port) ? { severity: "warning", summary } : undefined;
       const detailed = details.ports.find((each) => each.port.id === port.id);
-      if (!detailed || !(hasExtraPorts || expected.has(port))) return undefined;
-      return inferFault(detailed, groups.find((group) => group.includes(detailed)) ?? [detailed], expected.has(port));
+      if (!detailed) return undefined;
+      const group = groups.find((each) => each.includes(detailed)) ?? [detailed];
+      const fault = inferFault(detailed, group, expected.has(port));
+      return !fault || hasExtraPorts || expected.has(port) ? fault : { ...fault, severity: "note" };
     };
 
     const findings: Finding[] = [];
