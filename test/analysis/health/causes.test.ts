@@ -1,39 +1,13 @@
-import { rmSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { checkHealth } from "../../../src/analysis/health/check.ts";
 import { parseThresholds } from "../../../src/analysis/health/threshold-file.ts";
-import { LiveHost } from "../../../src/sources/linux/host.ts";
 import { formatReport } from "../../../src/ui/health/report-text.ts";
 import { DISABLED, ipv4Gid, NO_GID, POLLING, ROCE, withAdapterTree } from "../../support/adapter-tree.ts";
 import { cli } from "../../support/cli.ts";
+import { afterJob, alarms, brief, check, flapped, SLOW, textOf } from "./tree-checks.ts";
 
 const STORAGE = { ...ROCE, model: "MT4125", rate: "100 Gb/sec (4X EDR)", mtu: 1500 };
-const SLOW = { rate: "200 Gb/sec (2X NDR)" };
 const ZERO_GUID = { node_guid: "0000:0000:0000:0000" };
-
-/** Checks the tree that `build` makes in two samples, with `change` between them. */
-function check(build, change = () => {}, options = {}) {
-  return withAdapterTree(async (tree) => {
-    build(tree);
-    const host = new LiveHost({ sysfs: tree.root });
-    const advance = host.advance.bind(host);
-    let steps = 0;
-    host.advance = () => {
-      if (steps++ > 0) return Promise.resolve(false);
-      change(tree);
-      return advance(0.002);
-    };
-    try {
-      return await checkHealth(host, { seconds: 3600, ...options });
-    } finally {
-      await host.close();
-    }
-  });
-}
-
-const brief = ({ findings }) => findings.map(({ severity, kind, device }) => [severity, kind, device].join(" ").trim());
-const textOf = ({ findings }) => findings.flatMap(({ summary, evidence }) => [summary, ...evidence]).join("\n");
 
 /** Gives four rails their subnet manager's LID, and the second of them `oddLid`. */
 function inSubnets(tree, usualLid, oddLid) {
@@ -240,53 +214,6 @@ test("a thresholds file turns any rule off, raises it or lowers it", async () =>
   ]);
 });
 
-test("with a rate, storage ports neither raise an alarm nor stand in for a rail", async () => {
-  const expect = { expectPorts: 4, expectRate: 400e9 / 8 };
-  const node = (odd) => (tree) => tree.rails(4, {}, odd).rails(2, SLOW);
-  assert.is((await check(node({}), undefined, expect)).status, "ok");
-  for (const odd of [DISABLED, SLOW]) {
-    const { status, findings: [{ summary, evidence }] } = await check(node(odd), undefined, expect);
-    assert.equal([status, summary], ["critical", "3 ports are active at 400 Gb/s, not the 4 expected."]);
-    assert.match(evidence[0], "mlx5_1/1");
-  }
-});
-
-test("neither does a port of another kind at the same rate, or a virtual function", async () => {
-  const expect = { expectPorts: 4, expectRate: 400e9 / 8 };
-  const extras = [(tree) => tree.add({ model: "MT4131" }), (tree) => tree.add().makeVirtual("mlx5_4", "mlx5_0")];
-  for (const addExtra of extras) {
-    const alarmsWith = async (odd) =>
-      alarms(await check((tree) => addExtra(tree.rails(4, {}, odd)), undefined, expect));
-    assert.equal(await alarmsWith({}), []);
-    assert.equal(await alarmsWith(POLLING), ["warning port_down mlx5_1"]);
-    assert.equal(await alarmsWith({ state: "2: INIT" }), ["warning port_down mlx5_1"]);
-    assert.equal(await alarmsWith(SLOW), ["warning rate_mismatch mlx5_1"]);
-  }
-});
-
-test("a port of the rails' model that is not expected raises no alarm", async () => {
-  const other = { ...ROCE, ...SLOW, mtu: 1500, gidIndex: null };
-  const node = (tree) => tree.rails(4, ROCE).add(other).add({ ...ROCE, ...POLLING });
-  assert.is(alarms(await check(node)).length, 4);
-  for (const expectPorts of [4, ["mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3"]]) {
-    assert.equal(alarms(await check(node, undefined, { expectPorts, expectRate: 400e9 / 8 })), []);
-  }
-});
-
-test("ports of two kinds or rates can all be the expected ones", async () => {
-  const under = async (build, expectPorts, gbps) =>
-    alarms(await check(build, undefined, { expectPorts, expectRate: gbps * 1e9 / 8 }));
-  const withStorage = (tree) => tree.rails(4).rails(2, SLOW);
-  assert.equal(await under(withStorage, 6, 200), []);
-  assert.equal(await under((tree) => withStorage(tree).device("mlx5_2", { board_id: "replaced" }), 4, 400), []);
-  assert.equal(await under((tree) => tree.rails(4).add(POLLING).rails(2, { model: "MT4131" }), 6, 400), []);
-});
-
-test("a port that has lost its link is named even where as many are active as expected", async () => {
-  const report = await check((tree) => flaps(3)(tree.rails(5, {}, POLLING)), undefined, { expectPorts: 4 });
-  assert.equal([report.status, brief(report).includes("note port_down mlx5_1")], ["ok", true]);
-});
-
 test("the flaps of a bond's members are said to be unseen", async () => {
   const bonded = (tree) =>
     tree.add(ROCE).link("class/net/eth0/master", "class/net/bond0").write("class/net/bond0", {
@@ -342,105 +269,5 @@ test("a recording gives the same causes, and info shows the evidence", () =>
     assert.match(stdout, /PCIe link +x16 at 32 GT\/s\n +narrowest hop +x4 at 2\.5 GT\/s \(can do x16 at 32 GT\/s\)/);
     assert.match(stdout, /P_Keys +0: 0x7fff \(limited\)/);
   }));
-
-/** The report of a check against a baseline, with `job` run between the two. */
-function afterJob(build, job, ...args) {
-  return withAdapterTree(async (tree) => {
-    const file = `${tree.root}/before.pcapng`;
-    const command = ["check", "-j", "--sysfs", tree.root, "--window", "0.02"];
-    build(tree);
-    await cli([...command, "--write", file]);
-    job(tree);
-    const { stdout, stderr, code } = await cli([...command, "--baseline", file, ...args]);
-    return stdout ? JSON.parse(stdout) : { code, stderr };
-  });
-}
-
-const alarms = (report) => brief(report).filter((line) => !line.startsWith("note"));
-const flaps = (count) => (tree) => tree.port("mlx5_1", { "counters/link_downed": count });
-const flapped = (count) => (tree) => flaps(count)(tree.rails(2));
-
-test("a baseline covers what happened between two checks, through a reset", async () => {
-  assert.equal(alarms(await afterJob(flapped(5), () => {})), []);
-  assert.match(textOf(await afterJob(flapped(5), flaps(7))), "link_downed rose by 2 (critical");
-  assert.match(
-    textOf(await afterJob(flapped(5), flaps(3))),
-    /link_downed rose by 3 \(critical.*reset since the baseline/s,
-  );
-  assert.equal(alarms(await afterJob(flapped(5), flaps(0))), []);
-});
-
-const counting = (counters) => (tree) => tree.port("mlx5_1", counters);
-
-test("an old total is growth only if the traffic counters started again too", async () => {
-  const before = {
-    "counters/symbol_error": 70,
-    "counters/port_rcv_data": 9e12,
-    "hw_counters/out_of_sequence": 3e9,
-    "hw_counters/req_transport_retries_exceeded": 3,
-  };
-  const alarmsAfter = async (counters) =>
-    alarms(await afterJob((tree) => counting(before)(flapped(2)(tree)), counting(counters)));
-  assert.equal(await alarmsAfter({ "counters/symbol_error": 0 }), []);
-  assert.equal(await alarmsAfter({ "hw_counters/out_of_sequence": 0 }), []);
-  assert.equal(await alarmsAfter({ "counters/symbol_error": 0, "counters/port_rcv_data": 5 }), [
-    "critical flap mlx5_1",
-  ]);
-});
-
-test("after a driver's reload its own counters are judged from zero, and one that it no longer has is not missed", async () => {
-  const before = {
-    "counters/port_rcv_data": 9e12,
-    "hw_counters/out_of_sequence": 70,
-    "hw_counters/duplicate_request": 0,
-    "hw_counters/req_transport_retries_exceeded": 2,
-  };
-  const build = (tree) => counting(before)(tree.rails(2));
-  const reload = counting({ "counters/port_rcv_data": 5, "hw_counters/out_of_sequence": 0 });
-  assert.equal(alarms(await afterJob(build, reload)), ["critical gave_up mlx5_1"]);
-  const drop = (tree) => rmSync(`${tree.root}/class/infiniband/mlx5_1/ports/1/hw_counters/duplicate_request`);
-  assert.equal(alarms(await afterJob(build, drop)), []);
-});
-
-test("a cable that fills several counters in one job is no wrong reading", async () => {
-  const errors = (link_downed, symbol_error) =>
-    counting({
-      "counters/link_downed": link_downed,
-      "counters/link_error_recovery": link_downed,
-      "counters/symbol_error": symbol_error,
-      "counters/port_xmit_constraint_errors": 0,
-    });
-  const report = await afterJob((tree) => errors(0, 0)(tree.rails(2)), errors(255, 65535), "--window", "0");
-  assert.match(textOf(report), "link_downed rose by at least 255");
-  assert.is(report.status, "critical");
-});
-
-test("error counters that a baseline could read, and that fail now, are unknown", async () => {
-  const fail = counting({ "counters/link_downed": null, "counters/symbol_error": null });
-  const build = (tree) => counting({ "hw_counters/out_of_buffer": 0, "hw_counters/out_of_sequence": 0 })(tree.rails(2));
-  for (const window of ["0", "0.02"]) {
-    assert.equal(alarms(await afterJob(build, fail, "--window", window)), ["unknown unmeasured mlx5_1"]);
-  }
-});
-
-test("a baseline shows a link that slowed, a GID that moved and a device that went", async () => {
-  const slow = (tree) => tree.port("mlx5_1", SLOW);
-  assert.equal(alarms(await afterJob(flapped(0), slow)), ["warning port_slow mlx5_1"]);
-  const move = (tree) => tree.gid("mlx5_0", 2, ipv4Gid(7)).gid("mlx5_0", 4, ipv4Gid(0));
-  assert.equal(alarms(await afterJob((tree) => tree.add(ROCE), move)), ["warning gid_change mlx5_0"]);
-  const remove = (tree) => rmSync(`${tree.root}/class/infiniband/mlx5_1`);
-  assert.equal(alarms(await afterJob(flapped(0), remove)), ["warning device_change mlx5_1"]);
-  assert.equal(brief(await afterJob(flapped(0), remove, "--device", "mlx5_0")), []);
-});
-
-test("a card that a baseline lacks is not checked, and a baseline of other cards is refused", async () => {
-  const replace = (name) => (tree) => flaps(9)(tree).device(name, { node_guid: "0200:0000:0000:0099" });
-  const report = await afterJob(flapped(0), replace("mlx5_1"));
-  assert.equal(alarms(report), []);
-  assert.match(report.not_checked.join(), "growth since the baseline on mlx5_1/1");
-  const { code, stderr } = await afterJob(flapped(0), replace("mlx5_1"), "--device", "mlx5_1");
-  assert.is(code, 3);
-  assert.match(stderr, "--baseline: it holds none of the ports");
-});
 
 test.run();
