@@ -162,4 +162,32 @@ test("exports the filtered messages as decode prints them, and as CSV", async (v
   assert.equal(lines.slice(1).map((line) => Number(line.split(",")[0])), wanted.map(({ frame }) => frame));
 });
 
+test("keeps a selection that moves while a filter's answer is on its way", async (viewer) => {
+  const direction = async () => (await viewer.selectedRow())?.Direction;
+  await viewer.openSample();
+  await viewer.show("Messages");
+  await viewer.filter("SYS_GET");
+  await eventually(() => viewer.find(".bar [role=status]").first().textContent(), /^3 of .* messages$/);
+  await viewer.page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    globalThis.held = [];
+    globalThis.release = () => {
+      Worker.prototype.postMessage = post;
+      for (const send of globalThis.held) send();
+    };
+    Worker.prototype.postMessage = function (call) {
+      if (call.method === "positionOf") globalThis.held.push(() => post.call(this, call));
+      else post.call(this, call);
+    };
+  });
+  await viewer.filter("SYS_GET ");
+  await eventually(() => viewer.page.evaluate(() => globalThis.held.length > 0), true);
+  await viewer.press("Enter", "ArrowDown");
+  await eventually(direction, "reply");
+  await viewer.page.evaluate(() => globalThis.release());
+  // The same worker answers this after the calls that were held.
+  await viewer.exported("CSV");
+  assert.is(await direction(), "reply");
+});
+
 test.run();

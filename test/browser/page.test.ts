@@ -147,6 +147,8 @@ test("works from the keyboard alone", async (viewer) => {
   await viewer.press("Tab", "Enter");
   await viewer.settled();
   await viewer.press("1", "ArrowLeft", "/", ..."SYS_GET", "Enter");
+  // Until the search has ended, there may be no row below the first.
+  await eventually(() => viewer.find(".bar [role=status]").first().textContent(), /^3 of .* messages$/);
   await eventually(async () => (await viewer.selectedRow())?.Command, "SYS_GET");
   await viewer.press("ArrowDown");
   await eventually(async () => (await viewer.selectedRow())?.Direction, "reply");

@@ -10,7 +10,7 @@ import { FieldTree } from "../widgets/field-tree.ts";
 import { Grid } from "../widgets/grid.ts";
 import { HexPane } from "../widgets/hex-pane.ts";
 import { splitter } from "../widgets/splitter.ts";
-import type { ListState, MessageDetail } from "../messages/service.ts";
+import type { MessageDetail } from "../messages/service.ts";
 
 export class MessagesView implements View {
   readonly element: HTMLElement;
@@ -57,7 +57,7 @@ export class MessagesView implements View {
       splitter(this.#detailPane),
       this.#detailPane,
     );
-    capture.on("list", () => this.#update(capture.list));
+    capture.on("list", () => this.#update());
   }
 
   onKey(key: string): void {
@@ -81,12 +81,22 @@ export class MessagesView implements View {
     const text = this.#filter.value;
     await this.#capture.messages.setFilter(text);
     if (text !== this.#filter.value) return;
-    const position = this.#selected < 0 ? -1 : await this.#capture.messages.positionOf(this.#selected);
-    this.#grid.select(Math.max(0, position));
+    this.#grid.select(Math.max(0, await this.#positionOfSelected()));
   }
 
-  async #update({ shown, total, isSearching, progress, columns }: ListState): Promise<void> {
-    const position = this.#selected < 0 ? -1 : await this.#capture.messages.positionOf(this.#selected);
+  /** It asks again if the selection moves meanwhile, since the old answer would move it back. */
+  async #positionOfSelected(): Promise<number> {
+    for (;;) {
+      const { selecting } = this.#grid;
+      await selecting;
+      const position = this.#selected < 0 ? -1 : await this.#capture.messages.positionOf(this.#selected);
+      if (selecting === this.#grid.selecting) return position;
+    }
+  }
+
+  async #update(): Promise<void> {
+    const position = await this.#positionOfSelected();
+    const { shown, total, isSearching, progress, columns } = this.#capture.list;
     this.#grid.setColumns(columns);
     this.#grid.update(shown, position);
     if (this.#selected < 0) this.#grid.select(0);

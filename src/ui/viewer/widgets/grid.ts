@@ -16,6 +16,8 @@ export interface GridOptions {
 /** A table whose rows stay in a worker and are fetched as they come into view. */
 export class Grid {
   readonly element: HTMLElement;
+  /** Resolves once `onSelect` has been told of the latest selection. Each new one replaces it. */
+  selecting: Promise<void> = Promise.resolve();
   readonly #options: GridOptions;
   readonly #list: VirtualList;
   readonly #header = h("div", { class: "row head", role: "row" });
@@ -32,7 +34,7 @@ export class Grid {
       label: options.label,
       header: this.#header,
       render: (index) => this.#render(index),
-      onSelect: (index) => this.#onSelect(index),
+      onSelect: (index) => this.selecting = this.#onSelect(index),
     });
     this.element = this.#list.element;
     this.element.classList.add("grid");
