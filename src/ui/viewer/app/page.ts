@@ -123,7 +123,7 @@ function showStatus(capture: Capture): void {
   );
 }
 
-function openCapture(name: string, file: Blob): void {
+function openCapture(name: string, file: Blob, damage?: string): void {
   closeCapture();
   const capture = new Capture(name, file), workspace = new Workspace(capture);
   opened = { capture, workspace };
@@ -133,7 +133,7 @@ function openCapture(name: string, file: Blob): void {
   workspace.show(file.size > LARGE_FILE ? "messages" : "overview");
   capture.on("status", () => showStatus(capture));
   capture.on("history", () => offerComparison(capture));
-  capture.read();
+  capture.read(damage);
 }
 
 /** One file can hold several hosts, if they were joined with `cat`. */
@@ -166,7 +166,7 @@ async function withFiles(what: string, step: (open: SeveralFiles) => Promise<voi
 }
 
 function openJoined({ names, file, damage }: HostCapture, unreadable: string[], action?: HTMLElement | false): void {
-  openCapture(names[0], file);
+  openCapture(names[0], file, damage[0]);
   const isJoined = names.length > 1;
   if (isJoined) showName(`${names[0]} and ${names.length - 1} more`);
   const problems = [

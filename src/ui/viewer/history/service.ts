@@ -3,6 +3,7 @@ import type { Chunks } from "../../../capture/chunks.ts";
 import { summarize } from "../../../capture/summary.ts";
 import { RdmamonError } from "../../../base/errors.ts";
 import { checkCapture } from "../../../analysis/health/wire-captures.ts";
+import { withDamage } from "../../../analysis/verdict/damage.ts";
 import type { Unit } from "../../../analysis/counters/types.ts";
 import { sampleSteps } from "../../../analysis/sampling/steps.ts";
 import { asPart, EntryReader } from "../../../sources/replay/entry-reader.ts";
@@ -48,12 +49,13 @@ export class HistoryService {
   }
 
   /** Undefined if it was cancelled. Up to four passes, so that each part is exactly what its command would print. */
-  read(file: Blob): Promise<History | undefined> {
+  read(file: Blob, damage?: string): Promise<History | undefined> {
     this.#file = file;
     return this.#run(4, async (nextPass) => {
       const { summary } = await summarize(nextPass());
       const judged = new Set<number>();
-      const health = await checkCapture(nextPass, { onSample: ({ clock }) => judged.add(clock) }).catch(explain);
+      const health = await checkCapture(nextPass, { onSample: ({ clock }) => judged.add(clock) })
+        .then((report) => damage ? withDamage(report, new RdmamonError("damaged", damage)) : report, explain);
       const builder = await this.#replay(nextPass(), judged);
       const timeline = await builder.finish();
       this.#ports = builder.ports;

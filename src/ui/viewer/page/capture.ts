@@ -69,14 +69,15 @@ export class Capture {
     return connect<Service, never>(worker, name, () => {});
   }
 
-  async read(): Promise<void> {
+  /** `damage` says what was cut off the files from which this one was joined. */
+  async read(damage?: string): Promise<void> {
     this.#setWork({ what: "Decoding", progress: 0 });
     const file = await snapshot(this.file);
     this.contents = await this.messages.read(file);
     try {
       if (this.#isCancelled) return;
       this.#setWork({ what: "Replaying", progress: 0 });
-      this.history = await this.replay.read(file);
+      this.history = await this.replay.read(file, damage);
     } catch (error) {
       this.historyFailure = explain(error);
     } finally {
