@@ -1,10 +1,11 @@
 // What hosts are compared by. To compare one thing more, add a row.
 import { formatSpeed } from "../../base/units.ts";
+import { MAX_MTU } from "../../protocol/schema/mtu.ts";
 import type { HostInfo } from "../../sources/source.ts";
 import { type Gid, isIpGid } from "../info/gids.ts";
 import type { AdapterInfo } from "../info/netdev.ts";
 import { formatPcieRate, isBelow } from "../info/pcie.ts";
-import { type DeviceInfo, MAX_RDMA_MTU, type PortInfo, rdmaMtuOf } from "../info/read.ts";
+import { type DeviceInfo, type PortInfo, rdmaMtuOf } from "../info/read.ts";
 
 /** Text to compare. It is null where the trait does not apply, and undefined where the capture does not show it. */
 export type TraitValue = string | null | undefined;
@@ -141,7 +142,7 @@ export const PORT_TRAITS: readonly TraitOf<PortInfo>[] = [
     name: "MTU",
     advice: "RoCE peers with unequal MTUs can fail with invalid requests. Set one MTU on every host and switch.",
     covers: ["mtu_mismatch"],
-    isHarmless: (value, other) => rdmaMtuOf(Math.min(Number(value), Number(other))) === MAX_RDMA_MTU,
+    isHarmless: (value, other) => rdmaMtuOf(Math.min(Number(value), Number(other))) === MAX_MTU,
     read: ({ mtu }) => mtu?.toString(),
     among: ({ link_layer }) => link_layer,
   },

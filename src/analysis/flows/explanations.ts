@@ -1,11 +1,11 @@
 // Puts each of a flow's problems into words, with the frame to look at and what to try.
 import { plural } from "../../base/text/plural.ts";
 import { formatCount, formatPercent } from "../../base/units.ts";
+import { MTUS } from "../../protocol/schema/mtu.ts";
 import { opcodeName, Service } from "../../protocol/schema/transport.ts";
 import { type CaptureClock, formatNanoseconds } from "./clock.ts";
 import { type Diagnosis, LOSSES } from "./diagnosis.ts";
 import type { FlowTable, Incident } from "./tracking/flow-table.ts";
-import { MTUS } from "./tracking/psn.ts";
 import type { FlowCause, FlowProblem } from "./types.ts";
 
 export const ADVICE: Readonly<Record<FlowProblem, string>> = {

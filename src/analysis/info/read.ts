@@ -1,4 +1,5 @@
 // What is here: each device, its ports and their GIDs. The keys are those of `info -j`.
+import { MTUS } from "../../protocol/schema/mtu.ts";
 import { RdmamonError } from "../../base/errors.ts";
 import type { Source, SysfsFiles } from "../../sources/source.ts";
 import { attempt, guidOf } from "../counters/device.ts";
@@ -76,8 +77,6 @@ export interface DeviceFiles {
 
 /** What RoCE's headers take of a netdev's MTU: GRH, UDP, BTH, the XRC and atomic headers, and the ICRC. */
 const ROCE_HEADERS: number = 40 + 8 + 12 + 4 + 28 + 4;
-export const MAX_RDMA_MTU: number = 4096;
-const RDMA_MTUS: readonly number[] = [MAX_RDMA_MTU, 2048, 1024, 512, 256];
 /** By node description. A software device has no driver on any bus: `device` is then its netdev's, if it is there. */
 const SOFTWARE_DRIVERS: ReadonlyMap<string | undefined, string> = new Map([
   ["rxe", "rxe"],
@@ -112,7 +111,7 @@ export function identityOf(sample: DeviceSample): Identity {
 
 /** The largest RoCE payload that fits a netdev's MTU. */
 export function rdmaMtuOf(mtu: number): number | undefined {
-  return RDMA_MTUS.find((size) => size <= mtu - ROCE_HEADERS);
+  return MTUS.findLast((size) => size <= mtu - ROCE_HEADERS);
 }
 
 /** What sysfs shows of a port. */

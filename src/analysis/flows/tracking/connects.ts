@@ -1,9 +1,9 @@
 // Takes each connection's two QPs and its MTU from connection management's REQ and REP.
 import type { MadMessage } from "../../../protocol/messages.ts";
+import { MTUS } from "../../../protocol/schema/mtu.ts";
 import { NONE } from "./columns.ts";
 import { type FlowTable, Pairing } from "./flow-table.ts";
 import type { ResponsePairing } from "./pairing.ts";
-import { MTUS } from "./psn.ts";
 
 /** Beyond this many unanswered requests, the oldest is forgotten. */
 const MAX_OPEN_CONNECTS = 20_000;

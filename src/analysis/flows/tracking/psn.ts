@@ -1,8 +1,5 @@
 // Arithmetic on packet sequence numbers, which have 24 bits and wrap.
 
-export const MTUS: readonly number[] = [256, 512, 1024, 2048, 4096];
-export const MAX_MTU = 4096;
-
 /** How far `psn` lies beyond `other`. It is negative if `psn` comes first. */
 export function psnDistance(psn: number, other: number): number {
   return (psn - other) << 8 >> 8;

@@ -1,10 +1,11 @@
 // A read takes a PSN for each packet of its response, so its span depends on an MTU that the capture may not have shown.
 import type { PacketRecord } from "../../../protocol/core/packet-record.ts";
+import { MAX_MTU, MTUS } from "../../../protocol/schema/mtu.ts";
 import { RecordFlag } from "../../../protocol/schema/packet-record.ts";
 import { i32, u32, u8 } from "./columns.ts";
 import { type FlowTable, Pairing } from "./flow-table.ts";
 import type { Outstanding } from "./outstanding.ts";
-import { MAX_MTU, MTUS, packetsFor, psnAdd, psnDistance } from "./psn.ts";
+import { packetsFor, psnAdd, psnDistance } from "./psn.ts";
 
 /** What is unknown of a flow's latest request. */
 const Unknown = { Nothing: 0, Mtu: 1, Length: 2 } as const;

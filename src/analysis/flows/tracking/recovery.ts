@@ -1,9 +1,10 @@
 // Finds why a sender went back and retransmitted, so that each loss is counted once and no consequence as a cause.
 import type { PacketRecord } from "../../../protocol/core/packet-record.ts";
+import { MAX_MTU } from "../../../protocol/schema/mtu.ts";
 import { f64, i32, u16, u32, u8 } from "./columns.ts";
 import { type FlowTable, type Incident, INCIDENTS } from "./flow-table.ts";
 import type { Outstanding } from "./outstanding.ts";
-import { MAX_MTU, psnAdd, psnDistance } from "./psn.ts";
+import { psnAdd, psnDistance } from "./psn.ts";
 
 /** An RNR NAK and the sequence NAK after it can each make the sender go back. */
 const MAX_EXPECTED_REWINDS = 2;

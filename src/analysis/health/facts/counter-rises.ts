@@ -1,4 +1,5 @@
 import { toNumber } from "../../../base/bigint.ts";
+import { MAX_MTU } from "../../../protocol/schema/mtu.ts";
 import { isTrouble } from "../../counters/meanings.ts";
 import { thresholdNamesOf } from "../../counters/netdev.ts";
 import type { PortChange } from "../../counters/port-watch.ts";
@@ -27,8 +28,6 @@ export interface Grown {
   unconfirmed?: UnconfirmedRise;
 }
 
-/** The largest RDMA payload, to estimate the packets of a port that counts only bytes. */
-const MAX_PAYLOAD_BYTES = 4096;
 /** An adapter updates the counters in sysfs with a delay, so a step can hold events from just before it. */
 const UPDATE_DELAY_MS = 50;
 const OBSERVED_FLAPS = "state";
@@ -46,7 +45,8 @@ class PacketFlow {
     const bytes = traffic[direction === "transmit" ? "transmit_bytes" : "receive_bytes"].last;
     const measured = [packets, bytes].find((growth) => growth.seconds > 0 && (isExact(growth) || growth.amount > 0n));
     if (measured) {
-      this.rate = toNumber(measured.amount) / measured.seconds / (measured === bytes ? MAX_PAYLOAD_BYTES : 1);
+      // A port that counts only bytes is taken to send full packets.
+      this.rate = toNumber(measured.amount) / measured.seconds / (measured === bytes ? MAX_MTU : 1);
     }
     const seconds = this.#clock === undefined ? measured?.seconds ?? 0 : (clock - this.#clock) / 1000;
     this.total += (this.rate ?? 0) * seconds;
