@@ -1,9 +1,7 @@
 import { checkHealth } from "../../src/analysis/health/check.ts";
 import type { HealthReport } from "../../src/analysis/health/report.ts";
 import { formatThresholds } from "../../src/analysis/health/threshold-file.ts";
-import type { HostCheck, WireCaptures } from "../../src/analysis/health/wire-captures.ts";
-import { withDamage } from "../../src/analysis/verdict/damage.ts";
-import type { RdmamonError } from "../../src/base/errors.ts";
+import type { HostCheck } from "../../src/analysis/health/wire-captures.ts";
 import { parseDuration } from "../../src/base/time.ts";
 import type { Chunks } from "../../src/capture/chunks.ts";
 import type { Source } from "../../src/sources/source.ts";
@@ -48,23 +46,21 @@ export async function run(invocation: Invocation): Promise<number> {
     seconds: window === undefined ? undefined : parseDuration(window, "--window"),
     baseline: await openBaseline(invocation),
   };
-  const print = (judged: HealthReport, damage: RdmamonError | undefined): number => {
-    const report = withDamage(judged, damage);
+  const print = (report: HealthReport): number => {
     const indent = options.has("pretty") ? 2 : 0;
     return printVerdict(io, report.status, options.has("json") ? reportToJson(report, indent) : formatReport(report));
   };
-  let wire: WireCaptures | undefined;
-  const checkHost: HostCheck<number> = (addWire, stream) =>
+  const checkHost: HostCheck<number> = (complete, stream) =>
     withSource(stream ? fromStream(invocation, stream) : invocation, "start", async (source) => {
       const wants = await chosenDevices(source, options);
       const report = await checkHealth(source, { ...settings, wants, signal: io.interruption() });
-      return print(addWire(report), source.damage ?? wire?.damage);
+      return print(complete(report, source.damage));
     });
   try {
     if (!options.has("from")) return await checkHost((report) => report);
     const { readWireCaptures } = await import("../wire-captures.ts");
-    wire = await readWireCaptures(invocation, settings);
-    const code = await wire.judge(checkHost, (report) => print(report, wire?.damage));
+    const wire = await readWireCaptures(invocation, settings);
+    const code = await wire.judge(checkHost, print);
     if (wire.damage) throw wire.damage;
     return code;
   } finally {

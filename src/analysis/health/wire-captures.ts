@@ -26,8 +26,11 @@ export interface WireOptions {
   signal?: AbortSignal;
 }
 
-/** Judges the host. It gets a stream anew, if that is what was read, and passes its report through `addWire`. */
-export type HostCheck<Result> = (addWire: (host: HealthReport) => HealthReport, stream?: Chunks) => Promise<Result>;
+/** Adds to the report on a host what the wire shows, and any damage: that of the host's own capture, or the wire's. */
+export type CompleteReport = (host: HealthReport, damage?: RdmamonError) => HealthReport;
+
+/** Judges the host. It gets a stream anew, if that is what was read, and passes its report through `complete`. */
+export type HostCheck<Result> = (complete: CompleteReport, stream?: Chunks) => Promise<Result>;
 
 function timesOf({ since: start, at, seconds }: WireOptions): Pick<ReadOptions, "since" | "until"> {
   const since = parseTimeOption(start, "--since");
@@ -65,14 +68,15 @@ export class WireCaptures {
   /** One verdict: on the host and the wire together, or through `wireAlone` where the files show no host. */
   async judge<Result>(checkHost: HostCheck<Result>, wireAlone: (report: HealthReport) => Result): Promise<Result> {
     const { thresholds = DEFAULT_THRESHOLDS, needsHost } = this.#options;
-    if (this.#results.length === 0) return await checkHost((host) => host, this.#stream);
-    const addWire = (host?: HealthReport): HealthReport => withWireResults(host, this.#results, thresholds);
+    if (this.#results.length === 0) return await checkHost(withDamage, this.#stream);
+    const complete = (host?: HealthReport, damage?: RdmamonError): HealthReport =>
+      withDamage(withWireResults(host, this.#results, thresholds), damage ?? this.damage);
     try {
-      if (this.#hasHost || needsHost) return await checkHost(addWire, this.#stream);
+      if (this.#hasHost || needsHost) return await checkHost(complete, this.#stream);
     } catch (error) {
       if (needsHost || !hasCode(error, "not_recorded")) throw error;
     }
-    return wireAlone(addWire());
+    return wireAlone(complete());
   }
 
   async #read(input: CaptureInput, name: string | undefined, shouldStop?: ReadOptions["shouldStop"]): Promise<void> {
@@ -125,10 +129,10 @@ export async function checkCapture(
 ): Promise<HealthReport> {
   const wire = await WireCaptures.read([{ name: "the capture", read, isStream: false }]);
   return await wire.judge(
-    async (addWire) => {
+    async (complete) => {
       const replay = await openCapture(read(), { position: "start" });
-      return withDamage(addWire(await checkHealth(replay, options)), replay.damage ?? wire.damage);
+      return complete(await checkHealth(replay, options), replay.damage);
     },
-    (report) => withDamage(report, wire.damage),
+    (report) => report,
   );
 }

@@ -3,7 +3,7 @@ import type { Finding } from "./finding.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 
 /** A verdict on a capture that is cut short or damaged is never OK, since a fault may lie in the rest. */
-export function withDamage<Report extends Verdict>(report: Report, damage: RdmamonError | undefined): Report {
+export function withDamage<Report extends Verdict>(report: Report, damage?: RdmamonError): Report {
   if (!damage) return report;
   const finding: Finding = {
     severity: "unknown",

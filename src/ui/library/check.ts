@@ -4,7 +4,6 @@ import { checkHealth } from "../../analysis/health/check.ts";
 import type { HealthReport } from "../../analysis/health/report.ts";
 import { parseThresholds } from "../../analysis/health/threshold-file.ts";
 import { type HostCheck, WireCaptures } from "../../analysis/health/wire-captures.ts";
-import { withDamage } from "../../analysis/verdict/damage.ts";
 import type { CaptureInput } from "../../capture/chunks.ts";
 import { isHostInput } from "../../sources/host-input.ts";
 import { asPart } from "../../sources/replay/entry-reader.ts";
@@ -44,9 +43,10 @@ export async function check(input: HealthInput, options: CheckOptions = {}): Pro
     thresholds: options.thresholds === undefined ? undefined : parseThresholds(options.thresholds, "thresholds"),
     baseline: options.baseline && await openBaseline(options.baseline, options.host),
   };
-  const checkHost: HostCheck<CheckResult> = (addWire, stream) =>
+  const checkHost: HostCheck<CheckResult> = (complete, stream) =>
     withInput(stream ?? input, options, "start", async (source) => {
-      return addWire(await checkHealth(source, { ...settings, wants: await requireDevices(source, devices, exclude) }));
+      const wants = await requireDevices(source, devices, exclude);
+      return complete(await checkHealth(source, { ...settings, wants }), source.damage);
     });
   const judge = async (): Promise<CheckResult> => {
     if (isHostInput(input)) return await checkHost((report) => report);
@@ -54,6 +54,5 @@ export async function check(input: HealthInput, options: CheckOptions = {}): Pro
     const wire = await WireCaptures.read([asPart(input)], { ...options, thresholds: settings.thresholds, needsHost });
     return await wire.judge(checkHost, (report) => ({ ...report, remarks: [], damage: wire.damage }));
   };
-  const result = await judge().finally(() => settings.baseline?.close());
-  return withDamage(result, result.damage);
+  return await judge().finally(() => settings.baseline?.close());
 }

@@ -20,7 +20,7 @@ async function open(
   input: HealthInput,
   { at, since, host }: WindowOptions,
   position: "start" | "end",
-): Promise<SourceWithRemarks & { damage?: RdmamonError }> {
+): Promise<SourceWithRemarks> {
   if (!isHostInput(input)) return await openCapture(input, { at, since, host, position, checksWholeFile: true });
   const [misplaced] = Object.entries({ at, since, host }).find(([, value]) => value !== undefined) ?? [];
   if (misplaced) throw new RdmamonError("invalid", `The option "${misplaced}" is for a capture, not for this host.`);
