@@ -1,6 +1,7 @@
 // A link that is narrower or slower than the like links. What ports say they support is no yardstick by itself, since
 // a sound link also runs below it where its cable is of an older kind.
 import { groupBy } from "../../../base/group-by.ts";
+import { memoize } from "../../../base/memoize.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { formatRate, type LinkRate, supportsFasterThan } from "../link-rate.ts";
 import { type FabricNode, type FabricPort, portsOf } from "../model.ts";
@@ -155,6 +156,10 @@ export const linkSlow: FabricRule = ({ topology }) => {
   const candidates = links.filter(({ rate }) => rate.gbps < best);
   if (candidates.length === 0) return [];
   const yardsticks = new Yardsticks(links, topology);
+  // Thousands of trunks can have one lane, and a search of all links for each would be quadratic.
+  const widerRateThan = memoize((gbps: number) =>
+    links.find(({ rate }) => rate.lanes > 1 && rate.gbps > gbps)?.rate ?? null
+  );
   const findings: RuleFinding[] = [];
   const designed: RatedLink[] = [];
   for (const link of candidates) {
@@ -170,8 +175,8 @@ export const linkSlow: FabricRule = ({ topology }) => {
       designed.push(link);
     } else if (link.rate.lanes === 1 && (kind.links.length < MIN_FOR_DESIGN || !isHostLink(link))) {
       // A whole rail of hosts can be on split ports, but links between switches are not narrower than the others.
-      const wider = links.find(({ rate }) => rate.lanes > 1 && rate.gbps > link.rate.gbps);
-      if (wider) findings.push(slowFinding(link, wider.rate, "other links run at", topology));
+      const wider = widerRateThan(link.rate.gbps);
+      if (wider) findings.push(slowFinding(link, wider, "other links run at", topology));
     }
   }
   return [...findings, ...designNotes(designed, topology)];

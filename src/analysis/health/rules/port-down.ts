@@ -10,7 +10,7 @@ import { type Finding, placeOf, type Severity } from "../../verdict/finding.ts";
 import { isReadable } from "../facts/coverage.ts";
 import { type DetailedPort, DeviceDetails } from "../facts/device-details.ts";
 import { ExpectedLinks } from "../facts/expected-links.ts";
-import { isNamed, PortHistories, type PortHistory } from "../facts/port-histories.ts";
+import { PortHistories, type PortHistory } from "../facts/port-histories.ts";
 import { activePorts, describeOthers, groupLikePorts } from "../like-cards.ts";
 import { adviceForInactivePort, describeState, seenAt } from "../phrases.ts";
 import { defineRule, type Fact, type Observation } from "../rule.ts";
@@ -116,12 +116,9 @@ export const portDown = defineRule({
     const hasExtraPorts = typeof expectPorts === "number" &&
       current.filter(({ port }) => isActive(port)).length > expectPorts;
 
-    const faultOf = (history: PortHistory): Fault | undefined => {
-      const { port, wasActive } = history;
+    const faultOf = ({ port, wasActive }: PortHistory): Fault | undefined => {
       const summary = wasActive ? "The port went down and has not come back." : "The port is not active.";
-      if (typeof expectPorts === "object") {
-        return expectPorts.some((word) => isNamed(history, word)) ? { severity: "critical", summary } : undefined;
-      }
+      if (typeof expectPorts === "object") return expected.has(port) ? { severity: "critical", summary } : undefined;
       if (wasActive) return { severity: "critical", summary };
       if (port.state !== "DOWN") return expected.has(port) ? { severity: "warning", summary } : undefined;
       const detailed = details.ports.find((each) => each.port.id === port.id);
