@@ -7,7 +7,7 @@ import { addVantage, clearHeaders, route } from "./route";
 /** A mirror of an overlay is two deep. The limit keeps a hostile packet from exhausting the stack. */
 const MAX_TUNNEL_DEPTH = 8;
 const ERSPAN3_SUBHEADER_SIZE: usize = 8;
-/** Its fields are not published. The size is the one that SONiC's Everflow tests expect. */
+/** Its fields are not read. The size is the one that SONiC's Everflow tests expect. */
 const SPECTRUM_HEADER_SIZE: usize = 22;
 
 /** Returns false if the packet inside is not to be read. */

@@ -10,7 +10,7 @@ export interface Rereadable {
   again(): Chunks | undefined;
 }
 
-/** A generator that has thrown seems merely to have ended, so a second reading would take the stream for a shorter one. */
+/** A generator that has thrown seems merely to have ended, so a second reading would miss the failure. */
 function repeatingFailure(iterator: AsyncIterator<Uint8Array>): AsyncIterator<Uint8Array> {
   let failure: Promise<IteratorResult<Uint8Array>> | undefined;
   return {

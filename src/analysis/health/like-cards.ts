@@ -38,7 +38,7 @@ export interface OddOneOut<Value> {
   /** The value that most of its group have, and the ports that have it. */
   usual: Value;
   others: DetailedPort[];
-  /** Whether half of the group or more have the usual value, and fewer have any other. Otherwise nothing says which side is wrong. */
+  /** Whether at least half have the usual value, with no tie. Otherwise nothing says which side is wrong. */
   isOutvoted: boolean;
 }
 

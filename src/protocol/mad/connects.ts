@@ -46,7 +46,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 const MAX_CONNECTS = 20_000, MAX_EARLIER_FAILURES = 10_000;
 
-/** A server repeats its REP until the RTU or the first data arrives. One repeat may only mean that a packet was lost. */
+/** A server repeats its REP until the RTU or the first data arrives. One repeat may be a single lost packet. */
 const MIN_REPLIES_IN_VAIN = 3;
 const REPLIED_IN_VAIN = "the server kept repeating its reply, so that or the client's RTU does not get through";
 
