@@ -12,6 +12,7 @@ import {
   RDMAMON,
   resetScene,
   rping,
+  samplesIn,
   sh,
   softRoce,
   startCli,
@@ -71,6 +72,8 @@ test("info agrees with libibverbs, and so does its recording", async () => {
 test("traffic to itself grows both directions alike, as sent_bytes does", async () => {
   const link = softRoce({ on: "tun" });
   const window = startCli(["counters", "-j", "--duration", "1h", "--write", "/tmp/ping.pcapng"]);
+  // Traffic during the first sample would be counted in one direction's file before the other's.
+  await waitFor("the first sample", () => samplesIn("/tmp/ping.pcapng") > 0);
   await rping(link, { count: 1 });
   const before = await quietPort();
   await rping(link, { count: 20, bytes: 4096 });
